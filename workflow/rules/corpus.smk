@@ -1,0 +1,117 @@
+"""From files of posts to token ids, a step at a time."""
+
+
+if SOURCES.simulated:
+
+    rule simulate:
+        output:
+            posts=SIMULATION / "posts.parquet",
+            lexicon=SIMULATION / "simulated_lexicon.txt",
+            categories=SIMULATION / "categories.csv",
+            truth=SIMULATION / "truth.csv",
+        log:
+            "results/logs/simulate.log",
+        params:
+            call=call("simulation.posts.simulate"),
+            settings=CONFIG["simulation"],
+            language=CONFIG["language"],
+        resources:
+            mem_mb=scaled(1500),
+            runtime=scaled(30),
+        conda:
+            BASE_ENV
+        script:
+            "../scripts/job.py"
+
+
+rule download:
+    output:
+        file=DOWNLOADS / "{name}",
+    log:
+        "results/logs/download/{name}.log",
+    params:
+        call=call("files.download.download"),
+        pin=lambda wildcards: CONFIG["downloads"][wildcards.name],
+    localrule: True
+    wildcard_constraints:
+        name="|".join(map(re.escape, CONFIG["downloads"])) or "(?!)",
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule ingest:
+    """The memory allows for the 2 GiB window of a Reddit dump."""
+    input:
+        source=lambda wildcards: SOURCES.posts[wildcards.source],
+        bots=SOURCES.bots,
+    output:
+        posts="results/posts/{source}/posts.parquet",
+        tally="results/posts/{source}/tally.json",
+    log:
+        "results/logs/ingest/{source}.log",
+    params:
+        call=call("corpus.ingest.ingest"),
+        stamps=lambda wildcards: stamped(SOURCES.posts[wildcards.source], *SOURCES.bots),
+        reading=settings.reading_settings(CONFIG),
+    resources:
+        mem_mb=scaled(800, 4, most=3500),
+        runtime=scaled(10, 0.02),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+POSTS = expand(rules.ingest.output.posts, source=SOURCES.posts)
+
+
+checkpoint census:
+    input:
+        posts=POSTS,
+        tallies=expand(rules.ingest.output.tally, source=SOURCES.posts),
+    output:
+        account="results/ingest.json",
+        steps="results/corpus/steps.json",
+        excluded="results/corpus/excluded.parquet",
+    log:
+        "results/logs/census.log",
+    params:
+        call=call("corpus.census.take_census"),
+        length=CONFIG["corpus"]["step"],
+        max_steps=CONFIG["corpus"]["max_steps"],
+        simulated=SOURCES.simulated,
+    threads: 4
+    resources:
+        mem_mb=scaled(500, 0.3),
+        runtime=scaled(10, 0.005),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule tokenise:
+    input:
+        posts=POSTS,
+        steps=rules.census.output.steps,
+        excluded=rules.census.output.excluded,
+    output:
+        tokens=directory("results/tokens/{step}"),
+    log:
+        "results/logs/tokenise/{step}.log",
+    params:
+        call=call("corpus.steps.tokenise_step"),
+        tokeniser=TOKENISER,
+        boundaries=CONFIG["phrases"],
+    resources:
+        mem_mb=step_memory,
+        runtime=scaled(60),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"

@@ -1,0 +1,181 @@
+"""Preliminary scoring, annotation, and the final evaluation."""
+
+
+KNOWN = only_if(SOURCES.lexicons, rules.known.output.known, "This target needs known terms. List a file of them in `lexicons`.")
+FILLED_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
+RETURNED = sorted({*FILLED_SHEETS, *SOURCES.annotations})
+if FILLED_SHEETS and workflow.is_main_process:
+    logger.info(f"Edited sheets are never rewritten. The target `sheet` writes a new sample to {NEXT_SHEET}.")
+
+
+rule table1:
+    input:
+        known=KNOWN,
+        vocabulary=rules.vocabulary.output.vocabulary,
+    output:
+        table=report("results/table1.csv", category="Tables"),
+    log:
+        "results/logs/table1.log",
+    params:
+        call=call("evaluation.tables.write_table1"),
+        simulated=SOURCES.simulated,
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule table5:
+    input:
+        known=KNOWN,
+        by_seed=rules.scores.output.by_seed,
+    output:
+        table=report("results/table5.csv", category="Tables"),
+    log:
+        "results/logs/table5.log",
+    params:
+        call=call("evaluation.tables.write_table5"),
+        simulated=SOURCES.simulated,
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule sample:
+    input:
+        known=KNOWN,
+        by_seed=rules.scores.output.by_seed,
+        standard=rules.standard.output.standard,
+        preliminary=rules.table5.output.table,
+    output:
+        sample="results/annotation/sample.parquet",
+    log:
+        "results/logs/sample.log",
+    params:
+        call=call("evaluation.sampling.draw_sample"),
+        top=CONFIG["annotation"]["top"],
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule sheet:
+    """An edited sheet is no rule's output, so Snakemake never touches it."""
+    input:
+        sample=rules.sample.output.sample,
+        tokens=each_step(TOKENS),
+        posts=POSTS,
+        standard=rules.standard.output.standard,
+        returned=RETURNED,
+        test_set=SOURCES.test_set,
+    output:
+        sheet=update(str(NEXT_SHEET)),
+    log:
+        "results/logs/sheet.log",
+    params:
+        call=call("evaluation.sheet.write_sheet"),
+        stamps=stamped(*RETURNED, *SOURCES.test_set),
+        destination=str(NEXT_SHEET),
+        tokeniser=TOKENISER,
+        table_encoding=CONFIG["table_encoding"],
+        simulated=SOURCES.simulated,
+    localrule: True
+    resources:
+        mem_mb=scaled(1000),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+if SOURCES.simulated:
+
+    rule simulated_labels:
+        input:
+            sample=rules.sample.output.sample,
+            truth=rules.simulate.output.truth,
+            known=rules.known.output.known,
+        output:
+            labels=SIMULATION / "labels.parquet",
+        log:
+            "results/logs/simulated_labels.log",
+        params:
+            call=call("evaluation.sampling.label_from_truth"),
+        localrule: True
+        resources:
+            mem_mb=scaled(500),
+            runtime=scaled(10),
+        conda:
+            BASE_ENV
+        script:
+            "../scripts/job.py"
+
+
+if SOURCES.test_set:
+    LABELS = [rules.test_set.output.labels]
+elif SOURCES.annotations:
+    LABELS = [rules.annotations.output.labels]
+else:
+    LABELS = [rules.simulated_labels.output.labels] if SOURCES.simulated else []
+NEEDED_LABELS = only_if(LABELS, LABELS, "This target needs labelled words. Set `test_set` to a table of word,label, or build results/annotation/sheet.xlsx, fill it in, and list it in `annotations`.")
+
+
+rule table2:
+    input:
+        labels=NEEDED_LABELS,
+        by_seed=rules.scores.output.by_seed,
+        known=rules.known.output.known,
+        standard=rules.standard.output.standard,
+    output:
+        table=report("results/table2.csv", category="Tables"),
+    log:
+        "results/logs/table2.log",
+    params:
+        call=call("evaluation.tables.write_table2"),
+        resamples=CONFIG["evaluation"]["resamples"],
+        simulated=SOURCES.simulated,
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule significance:
+    input:
+        labels=NEEDED_LABELS,
+        by_seed=rules.scores.output.by_seed,
+    output:
+        table=report("results/significance.csv", category="Tables"),
+    log:
+        "results/logs/significance.log",
+    params:
+        call=call("evaluation.tables.write_significance"),
+        permutations=CONFIG["evaluation"]["permutations"],
+        simulated=SOURCES.simulated,
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"

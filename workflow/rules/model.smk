@@ -1,0 +1,112 @@
+"""The matrices of each step, and their factorisation."""
+
+
+rule content:
+    input:
+        tokens=TOKENS,
+        words=rules.vocabulary.output.words,
+        users=rules.vocabulary.output.users,
+    output:
+        content="results/matrices/{step}/content.parquet",
+        communities="results/matrices/{step}/communities.parquet",
+        presence="results/matrices/{step}/presence.parquet",
+    log:
+        "results/logs/content/{step}.log",
+    params:
+        call=call("matrices.build.build_content"),
+    group:
+        "small"
+    resources:
+        mem_mb=scaled(400, 9),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule adjacency:
+    input:
+        tokens=TOKENS,
+        users=rules.vocabulary.output.users,
+    output:
+        matrix="results/matrices/{step}/adjacency.parquet",
+    log:
+        "results/logs/adjacency/{step}.log",
+    params:
+        call=call("matrices.adjacency.build_adjacency"),
+        thread_cap=CONFIG["model"]["thread_cap"],
+    group:
+        "small"
+    resources:
+        mem_mb=scaled(500, 10),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule fit:
+    input:
+        content=each_step(rules.content.output.content),
+        adjacency=adjacency_for,
+        words=rules.vocabulary.output.words,
+        users=rules.vocabulary.output.users,
+    output:
+        embeddings=directory("results/model/{model}"),
+    log:
+        "results/logs/fit/{model}.log",
+    params:
+        call=call("model.fit.fit_model"),
+        settings=lambda wildcards: settings.fit_settings(CONFIG, wildcards.model),
+    threads: 8
+    resources:
+        mem_mb=scaled(1200, 6),
+        runtime=FIT_RUNTIME,
+        **GPU,
+    conda:
+        FIT_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule trial:
+    input:
+        content=each_step(rules.content.output.content),
+        words=rules.vocabulary.output.words,
+        users=rules.vocabulary.output.users,
+    output:
+        trial="results/tuning/{lambda1}_{lambda2}_{dimensions}.json",
+    log:
+        "results/logs/trial/{lambda1}_{lambda2}_{dimensions}.log",
+    params:
+        call=call("model.fit.validate_setting"),
+        settings=trial_settings,
+    resources:
+        mem_mb=scaled(1200, 8),
+        runtime=FIT_RUNTIME,
+        **GPU,
+    conda:
+        FIT_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule tuning:
+    input:
+        trials=expand(rules.trial.output.trial, **CONFIG["tuning"]),
+    output:
+        table=report("results/tuning.csv", category="Model"),
+    log:
+        "results/logs/tuning.log",
+    params:
+        call=call("model.tuning.tabulate_trials"),
+    localrule: True
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"

@@ -1,0 +1,96 @@
+"""The background, phrases, and the user and word filters."""
+
+
+rule background:
+    input:
+        sources=SOURCES.background,
+        bots=SOURCES.bots if SOURCES.background else [],
+    output:
+        background="results/corpus/background.parquet",
+    log:
+        "results/logs/background.log",
+    params:
+        call=call("corpus.background.count_background"),
+        stamps=stamped(*SOURCES.background, *SOURCES.bots) if SOURCES.background else [],
+        tokeniser=TOKENISER,
+        reading=SOURCES.background and settings.reading_settings(CONFIG, filtered=False),
+        table_encoding=CONFIG["table_encoding"],
+    resources:
+        mem_mb=scaled(700, 4, most=5000),
+        runtime=scaled(10, 0.1),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule find_phrases:
+    input:
+        tokens=each_step(rules.tokenise.output.tokens),
+        background=rules.background.output.background,
+    output:
+        phrases="results/corpus/phrases.parquet",
+    log:
+        "results/logs/find_phrases.log",
+    params:
+        call=call("corpus.phrases.find_phrases"),
+        min_users=CONFIG["filters"]["min_users"],
+    threads: 4
+    resources:
+        mem_mb=scaled(800, 6),
+        runtime=scaled(10, 0.02),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+rule add_phrases:
+    input:
+        tokens=rules.tokenise.output.tokens,
+        phrases=rules.find_phrases.output.phrases,
+    output:
+        phrased=directory("results/phrased/{step}"),
+    log:
+        "results/logs/add_phrases/{step}.log",
+    params:
+        call=call("corpus.phrases.add_phrases"),
+    group:
+        "small"
+    resources:
+        mem_mb=scaled(500, 16),
+        runtime=scaled(10),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"
+
+
+TOKENS = (rules.add_phrases if CONFIG["phrases"] else rules.tokenise).output[0]
+
+
+rule vocabulary:
+    input:
+        tokens=each_step(TOKENS),
+        background=rules.background.output.background,
+    output:
+        vocabulary="results/vocabulary.parquet",
+        words="results/corpus/words.parquet",
+        users="results/corpus/users.parquet",
+        left_out="results/corpus/left_out.parquet",
+        summary="results/corpus/filters.json",
+    log:
+        "results/logs/vocabulary.log",
+    params:
+        call=call("corpus.vocabulary.build_vocabulary"),
+        filters=CONFIG["filters"],
+        pseudo_count=CONFIG["pseudo_count"],
+        tokeniser=TOKENISER,
+    threads: 4
+    resources:
+        mem_mb=scaled(900, 0.2),
+        runtime=scaled(10, 0.005),
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/job.py"

@@ -1,0 +1,1 @@
+"""The lexicon with its evidence, and section 8 of the paper."""

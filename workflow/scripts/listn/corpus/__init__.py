@@ -1,0 +1,1 @@
+"""From files of posts to token ids, members and a vocabulary."""

@@ -1,0 +1,159 @@
+"""Word counts of ordinary language, from wordfreq, a count table or a corpus."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from listn.corpus.census import survey
+from listn.corpus.ingest import ingest
+from listn.corpus.layouts import match_layout
+from listn.corpus.periods import Step
+from listn.corpus.steps import in_batches, kept_posts
+from listn.files.formats import container, field_key
+from listn.files.records import parquet_fields
+from listn.files.rows import find_header
+from listn.files.streams import Encoding, read_lines
+from listn.files.tables import WORD_COLUMN, read_table
+from listn.messages import InputError, listing, log
+from listn.store import read_json, write_parquet
+from listn.text.tokeniser import Tokeniser, Tokens
+
+BACKGROUND = {"word": pl.String, "count": pl.Float64}
+# Frequencies are scaled to this many tokens, so that a pseudo-count means something.
+NOMINAL_TOKENS = 1e8
+
+_COUNT_COLUMNS = {"word": WORD_COLUMN, "count": ("count", "counts", "frequency", "freq", "n")}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+
+
+def _is_count(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()) or _THOUSANDS.fullmatch(cell.strip()))
+
+
+def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[str], list[float]]:
+    for line, (word, cell) in rows:
+        if not _is_count(cell):
+            raise InputError(
+                f"{path}, line {line}: the count of {word!r} is {cell!r}, not a number."
+            )
+    cells = [cell for _, (_, cell) in rows]
+    # 1,234 is a thousand where no other entry has a fraction.
+    whole = all(cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells)
+
+    def number(cell: str) -> float:
+        grouped = whole or not _NUMBER.fullmatch(cell)
+        return float(re.sub(r"\D", "", cell) if grouped else cell.replace(",", "."))
+
+    counts = [number(cell) for cell in cells]
+    total = sum(counts)
+    if total and not whole and any(count % 1 for count in counts):
+        counts = [count * NOMINAL_TOKENS / total for count in counts]
+    return [word for _, (word, _) in rows], counts
+
+
+def _count_rows(
+    path: Path, encoding: Encoding, columns: dict[str, str]
+) -> list[tuple[int, list[str]]] | None:
+    """The rows of a count table; None if the file is a corpus."""
+    kind = container(path)
+
+    def holds_posts(keys: list[str]) -> bool:
+        return not match_layout(keys, columns).missing
+
+    if kind == "json":
+        return None
+    if kind == "text":
+        opening = [line.split() for line in islice(read_lines(path, encoding), 20)]
+        if sum(len(cells) == 2 and _is_count(cells[1]) for cells in opening) * 2 < len(opening):
+            return None
+        lines = enumerate((line.split() for line in read_lines(path, encoding)), 1)
+        return [(n, cells) for n, cells in lines if len(cells) == 2 and _is_count(cells[1])]
+    if kind == "parquet":
+        if holds_posts([field_key(name) for name in parquet_fields(path)]):
+            return None
+    elif find_header(path, encoding, holds_posts):
+        return None
+    return list(read_table(path, _COUNT_COLUMNS, encoding, _is_count))
+
+
+def _frame(tokens: Tokens, counts: np.ndarray) -> pl.DataFrame:
+    return pl.DataFrame({"word": tokens.words, "count": counts.astype(np.float64)})
+
+
+def _retokenise(
+    words: Iterable[str], counts: Iterable[float], tokeniser: Tokeniser
+) -> pl.DataFrame:
+    tokens = tokeniser.split(pl.Series(list(words), dtype=pl.String))
+    weights = np.repeat(np.fromiter(counts, np.float64), tokens.lengths)
+    return _frame(tokens, np.bincount(tokens.ids, weights, len(tokens.words)))
+
+
+def _from_wordfreq(tokeniser: Tokeniser) -> pl.DataFrame:
+    import wordfreq
+
+    if tokeniser.language not in wordfreq.available_languages():
+        raise InputError(
+            f"wordfreq has no background for `language: {tokeniser.language}`. It has: "
+            f"{listing(sorted(wordfreq.available_languages()), 60)}. "
+            "Choose one of them, or set `background` to your own counts or corpus."
+        )
+    frequencies = wordfreq.get_frequency_dict(tokeniser.language)
+    counts = (frequency * NOMINAL_TOKENS for frequency in frequencies.values())
+    return _retokenise(frequencies, counts, tokeniser)
+
+
+def _corpus_texts(
+    paths: list[Path], bots: Path, reading: dict[str, Any], encoding: Encoding, scratch: Path
+) -> Iterator[pl.Series]:
+    posts, tallies = [], []
+    for number, path in enumerate(paths):
+        if container(path) == "text":
+            lines = read_lines(path, encoding)
+            while batch := list(islice(lines, 200_000)):
+                yield pl.Series(batch, dtype=pl.String)
+            continue
+        posts.append(scratch / f"{number}.parquet")
+        ingest(path, bots, posts[-1], scratch / "tally.json", reading)
+        tallies.append(read_json(scratch / "tally.json"))
+    account, steps, excluded = survey(posts, tallies, "month", max_steps=10_000)
+    log.info(f"Background posts dropped: {account['dropped']}")
+    for step in steps:
+        kept = kept_posts(posts, Step(step["name"], step["start"], step["end"]), excluded)
+        yield from (batch["text"] for batch in in_batches(kept.select("text")))
+
+
+def _add(*frames: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(frames).group_by("word").agg(pl.col("count").sum())
+
+
+def count_background(
+    sources: list[Path],
+    bots: Path,
+    background: Path,
+    tokeniser: dict[str, Any],
+    reading: dict[str, Any],
+    table_encoding: str,
+) -> None:
+    splitter, encoding = Tokeniser(**tokeniser), Encoding(table_encoding)
+    counts = pl.DataFrame(schema=BACKGROUND) if sources else _from_wordfreq(splitter)
+    corpus = []
+    for path in sources:
+        rows = _count_rows(path, encoding, reading["columns"])
+        if rows is None:
+            corpus.append(path)
+        else:
+            counts = _add(counts, _retokenise(*_read_counts(path, rows), splitter))
+    with tempfile.TemporaryDirectory(dir=background.parent) as scratch:
+        for texts in _corpus_texts(corpus, bots, reading, encoding, Path(scratch)):
+            tokens = splitter.split(texts)
+            counts = _add(counts, _frame(tokens, tokens.counts()))
+    if not counts["count"].sum():
+        raise InputError(f"The background, {listing(sources)}, holds no words. Check `background`.")
+    write_parquet(counts.sort("count", "word", descending=[True, False]), background, BACKGROUND)

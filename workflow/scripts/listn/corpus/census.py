@@ -1,0 +1,153 @@
+"""The corpus as a whole: its time steps, what repeats across files, and the account of every post."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from listn.corpus.periods import Step, step_at
+from listn.messages import InputError, listing, notice
+from listn.store import read_json, scan_parquet, write_json, write_parquet
+
+EXCLUDED = {"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64}
+
+
+def step_posts(posts: list[Path], step: Step) -> pl.LazyFrame:
+    return pl.concat(
+        scan_parquet(path)
+        .filter(pl.col.time.is_between(step.start, step.end, closed="left"))
+        .with_columns(source=pl.lit(number, pl.UInt32))
+        for number, path in enumerate(posts)
+    )
+
+
+def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Every copy of a post but the one with the most text."""
+    identity = pl.coalesce("id", pl.col.time.cast(pl.String)).hash() ^ pl.col.author.hash(1)
+    repeated = known.select(identity.alias("key")).to_series()
+    repeated = repeated.filter(repeated.is_duplicated())
+    if repeated.is_empty():
+        return pl.DataFrame(schema=EXCLUDED)
+    suspects = (
+        posts.filter(identity.is_in(repeated.implode()))
+        .with_columns(size=pl.col.text.str.len_bytes(), text=pl.col.text.hash())
+        .collect()
+        .with_columns(id=pl.coalesce("id", pl.format("{} {}", "time", "text")))
+    )
+    # Forum ids are unique only within a thread, and some exports leave the thread out.
+    thread = pl.coalesce(
+        "thread", pl.col.thread.max().over("id", "author", "time"), pl.col.time.cast(pl.String)
+    )
+    return (
+        suspects.sort("size", "text", pl.col.thread.is_not_null(), "time", descending=True)
+        .with_columns(thread=thread)
+        .filter(~pl.struct("id", "author", "thread").is_first_distinct())
+        .select(*EXCLUDED)
+    )
+
+
+def _declared_bots(posts: list[Path], tallies: list[dict[str, Any]]) -> list[str]:
+    """Accounts that call themselves a bot in at least half of their posts."""
+    declared = sum((Counter(tally["bot_declarations"]) for tally in tallies), Counter[str]())
+    if not declared:
+        return []
+    totals = (
+        pl.concat(scan_parquet(path).select("author") for path in posts)
+        .filter(pl.col.author.is_in(list(declared)))
+        .group_by("author")
+        .len()
+        .collect(engine="streaming")
+    )
+    return [author for author, total in totals.iter_rows() if 2 * declared[author] >= total]
+
+
+def _steps(tallies: list[dict[str, Any]], length: str, max_steps: int) -> list[Step]:
+    days = sorted({day for tally in tallies for day in tally["days"]})
+    steps = list(dict.fromkeys(step_at(day * 86_400, length) for day in days))
+    if not steps:
+        return []
+    spanned = len({step_at(day * 86_400, length) for day in range(days[0], days[-1] + 1)})
+    if spanned > max_steps:
+        raise InputError(
+            f"The posts run from {steps[0].name} to {steps[-1].name}: {spanned} steps, over the "
+            f"limit of {max_steps}. Set `corpus.start` and `corpus.end` to cut off stray dates, "
+            "choose a longer `corpus.step`, or raise `corpus.max_steps`."
+        )
+    return steps
+
+
+def _check_columns(tallies: list[dict[str, Any]]) -> None:
+    for role, name in tallies[0]["unmatched_columns"].items():
+        if all(role in tally["unmatched_columns"] for tally in tallies):
+            raise InputError(
+                f"`corpus.columns` names `{name}` as the {role}, but no file has that column. "
+                f"{tallies[0]['path']} has: {listing(tallies[0]['fields'], 30)}."
+            )
+
+
+def survey(
+    posts: list[Path], tallies: list[dict[str, Any]], length: str, max_steps: int
+) -> tuple[dict[str, Any], list[dict[str, Any]], pl.DataFrame]:
+    """The account of all posts, the steps that hold any, and the posts still to leave out."""
+    dropped = sum((Counter(tally["dropped"]) for tally in tallies), Counter[str]())
+    read = dropped.total() + sum(tally["kept"] for tally in tallies)
+    bots = _declared_bots(posts, tallies)
+    communities: Counter[str] = Counter()
+    steps, excluded = [], [pl.DataFrame(schema=EXCLUDED)]
+    for step in _steps(tallies, length, max_steps):
+        frame = step_posts(posts, step)
+        known = frame.select(
+            pl.exclude("text", "thread"), threaded=pl.col.thread.is_not_null()
+        ).collect()
+        is_bot = pl.col.author.is_in(bots)
+        by_bots = known.filter(is_bot).select(*EXCLUDED)
+        copies = _duplicates(frame.filter(~is_bot), known)
+        dropped.update(bot=by_bots.height, duplicate=copies.height)
+        excluded.append(pl.concat([by_bots, copies]))
+        kept = known.join(excluded[-1], on=["source", "record"], how="anti")
+        communities.update(dict(kept["community"].value_counts().iter_rows()))
+        if kept.height:
+            steps.append(asdict(step) | {"posts": kept.height, "threads": kept["threaded"].any()})
+    account = {
+        "posts_read": read,
+        "posts_kept": communities.total(),
+        "dropped": dict(sorted((+dropped).items())),
+        "posts_per_step": {step["name"]: step["posts"] for step in steps},
+        "posts_per_community": dict(sorted(communities.items(), key=lambda kv: (-kv[1], kv[0]))),
+    }
+    return account, steps, pl.concat(excluded)
+
+
+def _counted(counts: dict[str, int], most: int = 24) -> str:
+    return listing((f"{name} {count:,}" for name, count in counts.items()), most) or "none"
+
+
+def take_census(
+    posts: list[Path],
+    tallies: list[Path],
+    account: Path,
+    steps: Path,
+    excluded: Path,
+    length: str,
+    max_steps: int,
+    simulated: bool,
+) -> None:
+    read = [read_json(path) for path in tallies]
+    _check_columns(read)
+    summary, found, left_out = survey(posts, read, length, max_steps)
+    if not found:
+        raise InputError(
+            f"None of the {summary['posts_read']:,} posts is left. Dropped: "
+            f"{_counted(summary['dropped'])}. Check `corpus.communities`, `corpus.start`, "
+            "`corpus.end` and `corpus.columns`."
+        )
+    notice(
+        f"Read {summary['posts_read']:,} {'simulated ' * simulated}posts and kept "
+        f"{summary['posts_kept']:,}. Dropped: {_counted(summary['dropped'])}.\n"
+        f"Posts per {length}: {_counted(summary['posts_per_step'])}."
+    )
+    write_json(summary | {"simulated": simulated}, account)
+    write_json(found, steps)
+    write_parquet(left_out, excluded, EXCLUDED)

@@ -1,0 +1,114 @@
+"""The known layouts of a file of posts, and how a file's fields are matched to one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from listn.files.formats import field_key
+
+REQUIRED = ("author", "time", "text")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For each role, the fields that may hold it, best first.
+
+    Beside the roles that users can set there are `selftext`, a submission's text, and `link`, a
+    Reddit address from which community, thread and id are read.
+    """
+
+    name: str
+    # Each entry lists fields, of which the file must have one.
+    signature: tuple[str, ...]
+    roles: Mapping[str, str] = field(default_factory=dict)
+    # The layout may mix records, so that the first ones do not show every field.
+    mixed: bool = False
+    community_from_file_name: bool = False
+
+
+_RIBEIRO = {
+    "author": "author",
+    "time": "date_post",
+    "text": "text_post",
+    "id": "id_post",
+    "thread": "thread",
+}
+_ANY = {
+    "author": "author author.name author_name author_id username user_name user user.name user_id "
+    "speaker screen_name user.screen_name sender poster member",
+    "time": "created_utc timestamp created_at created datetime date_time posted_at date time",
+    "text": "body text message content comment post full_text selftext",
+    "id": "id post_id comment_id message_id",
+    "community": "subreddit community forum channel board stream group",
+    "thread": "link_id thread thread_id conversation_id submission_id submission topic_id topic",
+}
+
+LAYOUTS = (
+    Layout(
+        "Ribeiro et al., Reddit",
+        ("date_post", "text_post", "subreddit"),
+        _RIBEIRO | {"community": "subreddit"},
+    ),
+    Layout(
+        "Ribeiro et al., forum", ("date_post", "text_post"), _RIBEIRO, community_from_file_name=True
+    ),
+    Layout(
+        "ConvoKit",
+        ("conversation_id root", "speaker user", "timestamp", "text"),
+        _ANY
+        | {
+            "author": "speaker user",
+            "thread": "conversation_id root",
+            "community": "meta.subreddit " + _ANY["community"],
+        },
+    ),
+    Layout(
+        "Pushshift, Arctic Shift or PRAW",
+        ("created_utc", "body selftext"),
+        _ANY | {"text": "body", "selftext": "selftext", "title": "title", "link": "permalink"},
+        mixed=True,
+    ),
+    Layout(
+        "Watchful1",
+        ("author", "created", "link", "score"),
+        _ANY | {"text": "body", "selftext": "text", "title": "title", "link": "link"},
+    ),
+    Layout("table", (), _ANY),
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    layout: Layout
+    # Role -> the file's field.
+    fields: dict[str, str]
+    # Roles in `corpus.columns` whose field this file lacks.
+    unmatched: list[str]
+
+    @property
+    def missing(self) -> list[str]:
+        held = {*self.fields, *(["text"] if "selftext" in self.fields else [])}
+        return [role for role in REQUIRED if role not in held]
+
+
+def match_layout(fields: list[str], columns: Mapping[str, str]) -> Match:
+    by_key = {field_key(name): name for name in reversed(fields)}
+
+    def first(names: str) -> str | None:
+        return next((by_key[name] for name in names.split() if name in by_key), None)
+
+    layout = next(known for known in LAYOUTS if all(map(first, known.signature)))
+    found = {role: name for role, names in layout.roles.items() if (name := first(names))}
+    chosen = {
+        role: by_key[field_key(name)] for role, name in columns.items() if field_key(name) in by_key
+    }
+    if "text" in chosen:
+        found.pop("selftext", None)
+        found.pop("title", None)
+    return Match(layout, found | chosen, [role for role in columns if role not in chosen])
+
+
+def with_unseen_fields(match: Match) -> dict[str, str]:
+    """For JSON, where a field that the first records lack may still come later."""
+    if not match.layout.mixed or match.fields.get("text", "body") != "body":
+        return match.fields
+    return {role: names.split()[0] for role, names in match.layout.roles.items()} | match.fields

@@ -1,0 +1,145 @@
+"""From a layout's fields to posts: who wrote what, in which thread, and whether it counts."""
+
+import fnmatch
+import re
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from listn.corpus.layouts import Match
+from listn.files.formats import CONVOKIT_THREADS, uncompressed
+from listn.files.streams import damaged
+
+NO_COMMUNITY = "(none)"
+# A Reddit profile is a community named after its owner, and that name must not be shared.
+PROFILES = "(user profiles)"
+
+_ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link")
+_DELETED_AUTHORS = ["[deleted]", "[removed]", "none", "nan", "null", "deleted user"]
+_REMOVED_TEXT = r"(?i)^\s*\\?\[\s*(?:deleted|removed)(?: by [\w ]+?)?\s*\\?\]\s*$"
+_BOT_DECLARATION = (
+    r"(?im)^(?:[^>&\n].*[.!|,*(^]\s*|[ *_(^]*)I(?:['’]m|[ ^]+am)[ ^]+a[ ^]+bot(?:[,.!|*)]|\s*$)"
+    r"|^[^>&\n]*this action was performed automatically"
+)
+_LINK = r"/r/(?P<community>[^/]+)/comments/(?P<thread>[^/]+)(?:/[^/]*/(?P<id>[^/?]+))?"
+
+
+def community_name(name: pl.Expr) -> pl.Expr:
+    return name.str.strip_chars().str.to_lowercase().str.replace(r"^/?r/", "").str.strip_chars("/")
+
+
+def community_names(names: list[str]) -> list[str]:
+    series = pl.Series("name", names, dtype=pl.String)
+    return pl.select(community_name(pl.lit(series))).to_series().to_list()
+
+
+def bot_pattern(names: list[str]) -> str:
+    """Whole account names, in which * stands for anything."""
+    patterns = (re.sub(r"^\(\?s:|\)\\[Zz]$", "", fnmatch.translate(name.lower())) for name in names)
+    # fnmatch writes atomic groups, which Polars neither has nor needs.
+    return "^(?:" + "|".join(patterns).replace("(?>", "(?:") + ")$"
+
+
+def _or_null(text: pl.Expr) -> pl.Expr:
+    return pl.when(text != "").then(text)
+
+
+def convokit_threads(path: Path) -> pl.DataFrame | None:
+    """Each conversation's title and community, from the file beside the utterances."""
+    beside = path.with_name(CONVOKIT_THREADS)
+    if not beside.is_file():
+        return None
+    try:
+        threads = msgspec.json.decode(beside.read_bytes(), type=dict[str, dict[str, object]])
+    except msgspec.DecodeError as error:
+        raise damaged(beside, error) from None
+    rows = []
+    for thread, entry in threads.items():
+        meta = entry.get("meta", entry)
+        meta = meta if isinstance(meta, dict) else {}
+        rows.append((thread, str(meta.get("title") or ""), str(meta.get("subreddit") or "")))
+    schema = dict.fromkeys(("thread", "thread_title", "thread_community"), pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def place(
+    batch: pl.DataFrame, match: Match, path: Path, threads: pl.DataFrame | None
+) -> pl.DataFrame:
+    """Give every record all the roles, and its community."""
+    batch = batch.with_columns(
+        pl.lit(None, pl.String).alias(role) for role in _ROLES if role not in batch.columns
+    ).with_columns(
+        _or_null(pl.col(role).str.strip_chars()) for role in ("id", "community", "thread")
+    )
+    if threads is not None:
+        batch = batch.join(threads, on="thread", how="left", maintain_order="left").with_columns(
+            title=pl.when(pl.col.id == pl.col.thread).then("thread_title"),
+            community=pl.coalesce("community", _or_null(pl.col.thread_community)),
+        )
+    if "link" in match.fields:
+        needed = pl.col.community.is_null() | pl.col.thread.is_null() | pl.col.id.is_null()
+        link = pl.when(needed).then("link").str.extract_groups(_LINK).struct
+        batch = batch.with_columns(
+            community=pl.coalesce("community", link.field("community")),
+            thread=pl.coalesce("thread", link.field("thread")),
+            id=pl.coalesce("id", link.field("id"), link.field("thread")),
+        )
+    unnamed = uncompressed(path).stem if match.layout.community_from_file_name else NO_COMMUNITY
+    return batch.with_columns(community=community_name(pl.col.community.fill_null(pl.lit(unnamed))))
+
+
+def to_posts(batch: pl.DataFrame, match: Match, bots: str) -> pl.DataFrame:
+    """Posts, each with the `reason` to drop it or null."""
+    title, body = _or_null(pl.col.title), _or_null(pl.col.text)
+    if "selftext" in match.fields:
+        # Some exports repeat the thread's title beside each comment.
+        title = pl.when(body.is_null()).then(title)
+        body = pl.coalesce(body, _or_null(pl.col.selftext))
+    batch = batch.with_columns(
+        title=title,
+        text=body,
+        author=_or_null(
+            pl.col.author.str.strip_chars().str.replace(r"^/?u/", "")
+        ).str.to_lowercase(),
+    ).with_columns(
+        removed=pl.col.text.str.contains(_REMOVED_TEXT).fill_null(False),
+        opens=pl.col.title.is_not_null(),
+    )
+
+    def own(part: pl.Expr, removed: pl.Expr) -> pl.Expr:
+        return pl.when(~removed).then(part)
+
+    title = own(pl.col.title, pl.col.title.str.contains(_REMOVED_TEXT))
+    bare_id = pl.col.id.str.replace(r"^t[13]_", "")
+    thread = pl.coalesce(
+        pl.col.thread.str.strip_prefix("t3_"),
+        pl.when(pl.col.opens & ("selftext" in match.fields)).then(bare_id),
+    )
+    batch = batch.with_columns(
+        text=pl.concat_str(
+            title, own(pl.col.text, pl.col.removed), separator="\n\n", ignore_nulls=True
+        ),
+        # A submission and a comment may have the same id.
+        id=pl.when("opens").then("t3_" + bare_id).otherwise(bare_id),
+        thread=pl.col.community + "/" + thread,
+        community=pl.when(pl.col.community.str.contains("^u[_/]"))
+        .then(pl.lit(PROFILES))
+        .otherwise("community"),
+    )
+    empty = ~pl.col.text.str.contains(r"\S")
+    maybe_bot = pl.col.text.str.contains_any(["bot", "automatically"], ascii_case_insensitive=True)
+    return batch.with_columns(
+        declares_bot=pl.when(maybe_bot)
+        .then("text")
+        .str.contains(_BOT_DECLARATION)
+        .fill_null(False),
+        reason=pl.when(pl.col.author.is_null() | pl.col.author.is_in(_DELETED_AUTHORS))
+        .then(pl.lit("deleted_author"))
+        .when(pl.col.author.str.contains(bots))
+        .then(pl.lit("bot"))
+        .when(empty & pl.col.removed)
+        .then(pl.lit("removed"))
+        .when(empty)
+        .then(pl.lit("no_text")),
+    )

@@ -1,0 +1,44 @@
+"""Calendar periods in UTC: the configured date range, and the time steps."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    start: int
+    end: int
+
+
+def _month_start(year: int, month: int) -> datetime:
+    return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1, tzinfo=UTC)
+
+
+def span(text: str) -> tuple[int, int]:
+    """The first second of a year, month or day (2018, 2018-04, 2018-04-30), and the one after it."""
+    found = re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", text.strip())
+    if not found:
+        raise ValueError(text)
+    year, month, day = found.groups()
+    start = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)
+    months = 1 if month else 12
+    end = start + timedelta(days=1) if day else _month_start(start.year, start.month + months)
+    return int(start.timestamp()), int(end.timestamp())
+
+
+def step_at(second: int, length: str) -> Step:
+    time = datetime.fromtimestamp(second, UTC)
+    if length == "week":
+        year, week, _ = time.isocalendar()
+        start = datetime.fromisocalendar(year, week, 1).replace(tzinfo=UTC)
+        name, end = f"{year}-W{week:02}", start + timedelta(weeks=1)
+    elif length == "quarter":
+        quarter = (time.month - 1) // 3
+        start = _month_start(time.year, 3 * quarter + 1)
+        name, end = f"{time.year}-Q{quarter + 1}", _month_start(time.year, 3 * quarter + 4)
+    else:
+        start = _month_start(time.year, time.month)
+        name, end = f"{time:%Y-%m}", _month_start(time.year, time.month + 1)
+    return Step(name, int(start.timestamp()), int(end.timestamp()))

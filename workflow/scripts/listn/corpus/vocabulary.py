@@ -1,0 +1,139 @@
+"""The user and word filters."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from listn.corpus.names import is_member_name
+from listn.corpus.rates import term_rates
+from listn.corpus.steps import StepTokens, places_in
+from listn.messages import InputError, notice
+from listn.store import read_parquet, write_json, write_parquet
+from listn.text.counting import count_by_group
+from listn.text.tokeniser import Tokeniser
+
+# A word's id is its row. Frequent words come first, which keeps the fit's reads in the cache.
+VOCABULARY = {"word": pl.String, "count": pl.Int64, "users": pl.Int64}
+WORD_FACTS = VOCABULARY | {"background": pl.Float64, "titled": pl.Int64}
+USERS = {"author": pl.String, "posts": pl.Int64, "steps": pl.Int64}
+LEFT_OUT = VOCABULARY | {"reason": pl.String}
+
+# Users are taken in blocks of about this many tokens, so memory does not grow with the corpus.
+BLOCK_TOKENS = 20_000_000
+
+
+def all_members(steps: list[StepTokens]) -> pl.DataFrame:
+    return (
+        pl.concat(step.members for step in steps)
+        .group_by("author")
+        .agg(pl.col.posts.sum(), pl.col.tokens.sum(), steps=pl.len())
+        .sort("author")
+    )
+
+
+def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
+    """Every word with its count and distinct users among `users`."""
+    words = (
+        pl.concat(step.words for step in steps)
+        .group_by("word")
+        .agg(all_count=pl.col("count").sum(), titled=pl.col.titled.sum())
+        .sort("all_count", "word", descending=[True, False])
+    )
+    word_ids = [places_in(step.words["word"], words["word"]) for step in steps]
+    user_ids = [places_in(step.members["author"], users["author"]) for step in steps]
+    block_of_user = users["tokens"].cum_sum().to_numpy() // BLOCK_TOKENS
+    counts, distinct = np.zeros(words.height), np.zeros(words.height, np.int64)
+    for block in np.unique(block_of_user):
+        ids, lengths, groups = [], [], []
+        for step, word_id, user_id in zip(steps, word_ids, user_ids, strict=True):
+            # Members are sorted by name in every step, so a block is one range of rows.
+            inside = np.flatnonzero((user_id >= 0) & (block_of_user[user_id] == block))
+            if not len(inside):
+                continue
+            low, high = int(inside[0]), int(inside[-1])
+            usage = step.usage().filter(pl.col.member.is_between(low, high)).collect()
+            member = usage["member"].to_numpy()
+            ids.append(word_id[usage["word"].to_numpy()])
+            lengths.append(np.bincount(member - low, minlength=high - low + 1))
+            groups.append(user_id[low : high + 1])
+            kept = usage["count"].to_numpy() * (user_id >= 0)[member]
+            counts += np.bincount(ids[-1], kept, words.height)
+        pairs = count_by_group(
+            np.concatenate(ids),
+            np.concatenate(lengths),
+            words.height,
+            np.concatenate(groups),
+            users.height,
+        )
+        distinct += np.bincount(pairs.indices, minlength=words.height)
+    return words.with_columns(count=counts.astype(np.int64), users=distinct).with_columns(
+        titled=pl.col.titled * pl.col("count") // pl.col.all_count.clip(1)
+    )
+
+
+def build_vocabulary(
+    tokens: list[Path],
+    background: Path,
+    vocabulary: Path,
+    words: Path,
+    users: Path,
+    left_out: Path,
+    summary: Path,
+    filters: dict[str, Any],
+    pseudo_count: float,
+    tokeniser: dict[str, Any],
+) -> None:
+    steps = [StepTokens(folder) for folder in tokens]
+    min_steps, min_users = filters["min_steps"], filters["min_users"]
+    members = all_members(steps)
+    active = members.filter(pl.col.steps >= min_steps)
+    if active.is_empty():
+        raise InputError(
+            f"No user is active in {min_steps} steps: the corpus has {len(steps)}, and the most "
+            f"for any user is {members['steps'].max()!s}. Lower `filters.min_steps`, or choose a "
+            "shorter `corpus.step`."
+        )
+    seen = _count_words(steps, active)
+    common = seen.filter(pl.col.users >= min_users)
+    common = common.with_columns(
+        background=term_rates(common, seen, read_parquet(background), pseudo_count)
+    )
+    keep_words = Tokeniser(**tokeniser).terms(filters["keep_words"])
+    is_name = is_member_name(common, members) & ~common["word"].is_in(keep_words)
+    kept = common.filter(~is_name).sort("count", "word", descending=[True, False])
+    if kept.is_empty():
+        raise InputError(
+            f"No word is used by {min_users} users: {active.height:,} users pass the filter, and "
+            f"the most for any word is {seen['users'].max() or 0!s}. Lower `filters.min_users` or "
+            "`filters.min_steps`."
+        )
+    rare, names = seen.filter(pl.col.users < min_users), common.filter(is_name)
+    reasons = (("too_few_users", rare), ("member_name", names))
+    write_parquet(kept, vocabulary, VOCABULARY)
+    write_parquet(kept, words, WORD_FACTS)
+    write_parquet(active, users, USERS)
+    write_parquet(
+        pl.concat(part.select(*VOCABULARY, reason=pl.lit(why)) for why, part in reasons),
+        left_out,
+        LEFT_OUT,
+    )
+    write_json(
+        {
+            "members": members.height,
+            "users_kept": active.height,
+            "words": seen.height,
+            "words_kept": kept.height,
+            "words_with_too_few_users": rare.height,
+            "words_that_are_names": names.height,
+            "min_steps": min_steps,
+            "min_users": min_users,
+        },
+        summary,
+    )
+    notice(
+        f"Kept {active.height:,} of {members.height:,} users (min_steps {min_steps}) and "
+        f"{kept.height:,} of {seen.height:,} words: {rare.height:,} have under {min_users} users, "
+        f"and {names.height:,} are members' names."
+    )

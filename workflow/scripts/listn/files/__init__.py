@@ -1,0 +1,1 @@
+"""Bytes to rows: the containers and tables that users bring."""

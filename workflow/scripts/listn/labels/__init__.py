@@ -1,0 +1,1 @@
+"""What users already know: word lists, categories, test sets and returned sheets."""

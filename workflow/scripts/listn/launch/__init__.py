@@ -1,0 +1,1 @@
+"""What the Snakefile needs before and after its jobs. Nothing here imports a numeric library."""

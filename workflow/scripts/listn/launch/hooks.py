@@ -1,0 +1,114 @@
+"""Around a run: the lock, what is said at the end, provenance, and clearing what is outdated."""
+
+import contextlib
+import fcntl
+import json
+import os
+import platform
+import shutil
+import sys
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+import yaml
+
+from listn import __version__
+from listn.launch.fingerprint import checksum
+from listn.launch.job import RECEIPTS
+from listn.launch.sources import Sources
+
+RESULTS = Path("results")
+_held_locks: list[IO[str]] = []
+
+
+def stop(message: object) -> NoReturn:
+    """End the run with one plain message. Snakemake would wrap an exception in a traceback."""
+    print(f"\nError: {message}", file=sys.stderr, flush=True)
+    sys.stdout.flush()
+    os._exit(1)
+
+
+def begin() -> None:
+    """Unlike Snakemake's own lock, this one goes when its process is killed."""
+    RECEIPTS.parent.mkdir(parents=True, exist_ok=True)
+    _held_locks.append((RECEIPTS.parent / "lock").open("w"))
+    try:
+        fcntl.flock(_held_locks[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        stop(f"Another run is at work in {Path.cwd()}. Wait for it, or stop it.")
+    except OSError:
+        print("This file system has no locks: start one run at a time here.", file=sys.stderr)
+    shutil.rmtree(RECEIPTS, ignore_errors=True)
+
+
+def _receipts() -> list[dict[str, Any]]:
+    receipts = []
+    for path in sorted(RECEIPTS.glob("*.json"), key=lambda path: path.stat().st_mtime_ns):
+        with contextlib.suppress(ValueError):  # a full disk leaves one empty
+            receipts.append(json.loads(path.read_bytes()))
+    return receipts
+
+
+def _say(lines: list[str]) -> None:
+    if lines:
+        print("", *dict.fromkeys(lines), "", sep="\n", file=sys.stderr, flush=True)
+
+
+def report_failure() -> None:
+    errors = [f"Error: {receipt['error']}" for receipt in _receipts() if receipt["error"]]
+    _say(errors or ["Error: a job was stopped from outside, perhaps for its memory or time."])
+
+
+def report_success(simulated: bool) -> None:
+    notices = [text for receipt in _receipts() for text in receipt["notices"]]
+    _say(notices + ["These results are for the simulated community."] * simulated)
+
+
+def _prune(folder: Path, kept: set[str]) -> None:
+    for path in folder.glob("*/"):
+        if path.is_dir() and path.name not in kept:
+            shutil.rmtree(path)
+
+
+def clear_outdated(sources: Sources, steps_path: Path) -> None:
+    """Posts of files and steps that have left the corpus."""
+    _prune(RESULTS / "posts", set(sources.posts))
+    if steps_path.exists():
+        steps = {step["name"] for step in json.loads(steps_path.read_bytes())}
+        for folder in ("tokens", "phrased", "matrices"):
+            _prune(RESULTS / folder, steps)
+
+
+def save_provenance(config: dict[str, Any], sources: Sources) -> None:
+    folder = RESULTS / "provenance"
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / "run.json"
+    # Jobs that did not need to run again keep the versions that they ran with.
+    versions = json.loads(record.read_bytes())["versions"] if record.exists() else {}
+    versions |= {"listn": __version__, "snakemake": version("snakemake")}
+    versions |= {"python": platform.python_version()}
+    for receipt in _receipts():
+        versions |= receipt["versions"]
+    # Ingest has already hashed the large files.
+    tallies = [RESULTS / "posts" / key / "tally.json" for key in sources.posts]
+    read = [json.loads(path.read_bytes()) for path in tallies if path.exists()]
+    inputs = {tally["path"]: tally["sha256"] for tally in read}
+    others = {*sources.tables, *sources.brought(sources.posts.values())} - {*sources.posts.values()}
+    inputs |= {str(path): checksum(path) for path in sorted(others) if path.exists()}
+    run = {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": sys.argv[1:],
+        "versions": versions,
+        "inputs": inputs,
+        "posts": [str(tally.with_name("posts.parquet")) for tally in tallies],
+    }
+    texts = {
+        record: json.dumps(run, indent=2),
+        folder / "config.yaml": yaml.safe_dump(config, sort_keys=False),
+    }
+    for path, text in texts.items():
+        partial = path.with_suffix(".partial")
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)

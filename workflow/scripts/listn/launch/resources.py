@@ -1,0 +1,26 @@
+"""Memory and time for a job, from the size of its input."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Estimate = Callable[..., int]
+
+
+def _megabytes(paths: Any) -> float:
+    """Counts what is inside a folder, which Snakemake's own `input.size_mb` does not."""
+    total = 0
+    for path in map(Path, paths):
+        files = path.iterdir() if path.is_dir() else [path]
+        total += sum(file.stat().st_size for file in files if file.exists())
+    return total / 2**20
+
+
+def scaled(base: float, per_megabyte: float = 0, most: float = float("inf")) -> Estimate:
+    """`base` and a share of the input's size, doubled at each retry."""
+
+    def estimate(wildcards: Any, input: Any, attempt: int) -> int:
+        needed = base + (per_megabyte and per_megabyte * _megabytes(input))
+        return int(min(needed, most) * 2 ** (attempt - 1))
+
+    return estimate

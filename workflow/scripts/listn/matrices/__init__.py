@@ -1,0 +1,1 @@
+"""Each step's user-word and user-user matrices."""

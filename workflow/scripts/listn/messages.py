@@ -1,0 +1,22 @@
+"""The two ways in which the library speaks to its user."""
+
+import logging
+from collections.abc import Iterable
+
+NOTICE = logging.INFO + 5
+log = logging.getLogger("listn")
+
+
+class InputError(Exception):
+    """A fault that the user can mend. Its text names the cause and the mend."""
+
+
+def notice(text: str) -> None:
+    """Log something that the user should also see when the run ends."""
+    log.log(NOTICE, text)
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

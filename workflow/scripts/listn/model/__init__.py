@@ -1,0 +1,1 @@
+"""The temporal factorisation: one objective, two solvers."""

@@ -1,0 +1,1 @@
+"""One score per word, by each method."""

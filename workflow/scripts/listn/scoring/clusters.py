@@ -1,0 +1,36 @@
+"""The cluster score: K-means within each step, then the best centroid over clusters and steps."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from listn.model.embeddings import Embeddings, unit_length
+from listn.scoring.centroids import relevance
+from listn.scoring.table import write_scores
+from listn.text.counting import indicator
+
+
+def cluster(vectors: np.ndarray, k: int, seed: int, restarts: int = 1) -> np.ndarray:
+    """A label from 0 up for each row, with no empty cluster."""
+    # Fewer distinct users than K give fewer clusters, which is what is wanted.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        labels = (
+            KMeans(min(k, len(vectors)), n_init=restarts, random_state=seed).fit(vectors).labels_
+        )
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def score_clusters(
+    embeddings: Path, scores: Path, model: str, k: str, seed: str, unit: bool, biases: bool
+) -> None:
+    fit = Embeddings(embeddings)
+    best = np.full(len(fit.vocabulary), -np.inf)
+    for step in fit.steps:
+        _, users = fit.users(step)
+        labels = cluster(unit_length(users.vectors) if unit else users.vectors, int(k), int(seed))
+        groups = indicator(labels, labels.max() + 1)
+        best = np.maximum(best, relevance(groups, users, fit.words(step), biases).max(axis=0))
+    write_scores(fit.vocabulary, {f"{model}/cluster-{k}@{seed}": best}, scores)

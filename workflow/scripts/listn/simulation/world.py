@@ -1,0 +1,126 @@
+"""The simulated community's language and people, drawn once from a seed."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import wordfreq
+
+GROUPS = 6
+CATEGORY_NAMES = ("gardening", "baking", "puzzles", "birding")
+FORUMS_PER_CATEGORY = 3
+TOPIC_WORDS = 60
+
+_VOWELS = set("aeiouаеиоуαειου")
+# Without these, random syllables do not spell anything offensive.
+_AVOIDED = set("cghjkqwxyйъыь")
+
+
+@dataclass(frozen=True)
+class World:
+    """`words` holds the ordinary words first, then every invented one, by kind."""
+
+    words: list[str]
+    kinds: dict[str, np.ndarray]
+    ordinary_rates: np.ndarray
+    # Per planted term: its rate among its speakers, their group (-1: all), and its course.
+    term_rates: np.ndarray
+    term_groups: np.ndarray
+    term_courses: np.ndarray
+    topics: np.ndarray
+    forums: list[str]
+    forum_choice: np.ndarray
+    activity: np.ndarray
+    user_groups: np.ndarray
+    # How much of their group's language each user speaks; many speak almost none.
+    fluency: np.ndarray
+    tenure: np.ndarray
+
+
+class _Inventor:
+    """New words in a language's own letters."""
+
+    def __init__(self, frequencies: dict[str, float], common: list[str], rng: np.random.Generator):
+        self.rng, self.taken = rng, set(frequencies)
+        letters = Counter("".join(common[:3000]))
+        usual = sorted(letter for letter, count in letters.items() if count >= 25)
+        usual = [letter for letter in usual if letter not in _AVOIDED]
+        vowels = [c for c in usual if unicodedata.normalize("NFD", c)[0] in _VOWELS]
+        self.consonants = [letter for letter in usual if letter not in vowels]
+        self.vowels = vowels or self.consonants
+
+    def _is_new(self, word: str) -> bool:
+        new = word not in self.taken
+        self.taken.add(word)
+        return new
+
+    def syllables(self, count: int) -> str:
+        pairs = zip(
+            self.rng.choice(self.consonants, count),
+            self.rng.choice(self.vowels, count),
+            strict=True,
+        )
+        return "".join(consonant + vowel for consonant, vowel in pairs)
+
+    def word(self, ending: str = "") -> str:
+        while True:
+            word = self.syllables(2) + (ending or self.syllables(1))
+            if self._is_new(word):
+                return word
+
+    def typo(self, source: str) -> str:
+        for _ in range(20):
+            at = int(self.rng.integers(1, len(source) - 2))
+            swapped = source[:at] + source[at + 1] + source[at] + source[at + 2 :]
+            word = swapped if self.rng.random() < 0.5 else source[:at] + source[at + 1 :]
+            if self._is_new(word):
+                return word
+        return self.word()
+
+
+def build_world(users: int, months: int, language: str, seed: int) -> World:
+    rng = np.random.default_rng(seed)
+    frequencies = wordfreq.get_frequency_dict(language)
+    ordinary = [word for word in frequencies if word.isalpha()]
+    rates = np.array([frequencies[word] for word in ordinary])
+    inventor = _Inventor(frequencies, ordinary, rng)
+
+    terms = int(np.clip(users // 4, 60, 1200))
+    term_groups = rng.integers(-1, GROUPS, terms)
+    endings = [inventor.syllables(1) + rng.choice(inventor.consonants) for _ in range(GROUPS + 1)]
+    long_words = [word for word in ordinary[:3000] if len(word) >= 6]
+    invented = {
+        "term": [inventor.word(endings[g] if rng.random() < 0.3 else "") for g in term_groups],
+        "typo": [inventor.typo(long_words[n % len(long_words)]) for n in range(terms)],
+        # Slang of the whole net, too new for the background.
+        "net_slang": [inventor.word() for _ in range(terms // 3)],
+        "pet_word": [inventor.word() for _ in range(terms // 6)],
+        "copy_paste": [inventor.word() for _ in range(terms // 6)],
+        "bot": [inventor.word() for _ in range(8)],
+    }
+    words, kinds = list(ordinary), {}
+    for kind, spelled in invented.items():
+        kinds[kind] = len(words) + np.arange(len(spelled))
+        words += spelled
+
+    # A third of the terms last; the others rise and fade around a month of their own.
+    peak = rng.uniform(-1, months, (terms, 1))
+    width = np.where(rng.random((terms, 1)) < 1 / 3, np.inf, rng.uniform(1, 3, (terms, 1)))
+    forums = [f"{name}{n + 1}" for name in CATEGORY_NAMES for n in range(FORUMS_PER_CATEGORY)]
+    joined = rng.integers(-months, months, users).clip(0)
+    return World(
+        words=words,
+        kinds=kinds,
+        ordinary_rates=rates / rates.sum(),
+        term_rates=rng.lognormal(0, 1.1, terms),
+        term_groups=term_groups,
+        term_courses=np.exp(-0.5 * ((np.arange(months) - peak) / width) ** 2),
+        topics=rng.integers(1000, min(20_000, len(ordinary)), (len(forums), TOPIC_WORDS)),
+        forums=forums,
+        forum_choice=rng.dirichlet(np.full(len(forums), 0.7), GROUPS),
+        activity=rng.lognormal(0, 1.4, users),
+        user_groups=rng.integers(0, GROUPS, users),
+        fluency=rng.beta(0.8, 0.8, users),
+        tenure=np.stack([joined, joined + rng.integers(2, 2 * months + 3, users)], axis=1),
+    )

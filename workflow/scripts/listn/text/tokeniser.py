@@ -1,0 +1,162 @@
+"""Splitting text into words, held as integer ids."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from listn.text.cleaning import clean, clean_blocks, clean_chunks
+
+# Stands between two words that punctuation parts, when phrases are wanted.
+BOUNDARY = "."
+# In these an apostrophe ends a word (l'homme), where in English it lies inside one.
+ELIDING_LANGUAGES = ("fr", "it", "ca")
+
+_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
+_TITLE_CASE = r"^\W*\p{Lu}\p{Ll}+(?:\W|$)"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Texts as ids into `words`: text n has the next `lengths[n]` of `ids`."""
+
+    words: pl.Series
+    ids: np.ndarray
+    lengths: np.ndarray
+    # How often each word is written like a Name.
+    titled: np.ndarray
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    def texts(self) -> np.ndarray:
+        """The text that each token belongs to."""
+        return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+
+def _numpy(array: Any) -> np.ndarray:
+    # Arrow's own conversion imports pandas, which costs more than a small job's work.
+    return pl.Series(array).to_numpy()
+
+
+def encode(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The distinct values in order of appearance, and each value's place among them."""
+    encoded = pc.dictionary_encode(values.rechunk().to_arrow())
+    return pl.Series(encoded.dictionary).cast(pl.String), _numpy(encoded.indices)
+
+
+def concatenate(parts: Sequence[Tokens]) -> Tokens:
+    words, places = encode(pl.concat([part.words for part in parts]))
+    starts = np.cumsum([len(part.words) for part in parts])[:-1]
+    pairs = zip(np.split(places, starts), parts, strict=True)
+    return Tokens(
+        words,
+        np.concatenate([place[part.ids] for place, part in pairs]),
+        np.concatenate([part.lengths for part in parts]),
+        np.bincount(places, np.concatenate([part.titled for part in parts]), len(words)),
+    )
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    recipe: str = "default"
+    language: str = "en"
+    markdown: bool = True
+
+    def split(
+        self, texts: pl.Series, boundaries: bool = False, handles: pl.Series | None = None
+    ) -> Tokens:
+        """Clean and tokenise. A chunk that spells one of `handles` is a mention, not a word."""
+        if self.recipe == "nltk":
+            texts = _nltk_split(clean(texts, self.markdown))
+        else:
+            texts = clean_blocks(texts, self.markdown)
+        if boundaries:
+            texts = texts.str.replace_all("\n", " . ", literal=True)
+        chunked = pc.ascii_split_whitespace(texts.rechunk().to_arrow())
+        encoded = pc.dictionary_encode(chunked.values)
+        chunks = pl.Series(encoded.dictionary).cast(pl.String)
+
+        spelled = self._words_of(chunks, boundaries, handles)
+        sizes = spelled.list.len().to_numpy().astype(np.int64)
+        words, word_ids = encode(spelled.filter(sizes > 0).explode().cast(pl.String))
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        ids_of_chunk = pa.LargeListArray.from_arrays(
+            pl.Series(starts).to_arrow(), pl.Series(word_ids).to_arrow()
+        )
+        expanded = ids_of_chunk.take(encoded.indices)
+
+        titled = chunks.str.contains(_TITLE_CASE).to_numpy() & (sizes > 0)
+        chunk_counts = np.bincount(_numpy(encoded.indices), minlength=len(chunks))
+        return Tokens(
+            words,
+            _numpy(expanded.values),
+            np.diff(_numpy(expanded.offsets)[_numpy(chunked.offsets)]),
+            np.bincount(word_ids[starts[:-1][titled]], chunk_counts[titled], len(words)),
+        )
+
+    def _words_of(
+        self, chunks: pl.Series, boundaries: bool, handles: pl.Series | None
+    ) -> pl.Series:
+        # Most distinct chunks are a bare word and perhaps a stop, which no rule changes.
+        marked = chunks.str.contains(r"^[A-Za-z]*[.,!?]?$").not_().arg_true()
+        if self.language == "en":
+            folded = chunks.str.to_lowercase()
+            folded.scatter(marked, self._fold(chunks.gather(marked), handles))
+        else:
+            folded = self._fold(chunks, handles)
+        if self.recipe == "nltk":
+            folded = folded.str.replace_all(r"[^\p{L}\p{M}.,;:!?]|[.,;:!?]\b", "")
+        pattern = _WORD + (r"""|[^\s\p{L}\p{M}\p{N}\-_]+""" if boundaries else "")
+        word = pl.element()
+        # What starts with a digit is a quantity (10k, 2nd, 0x1f), not a word.
+        is_word = word.str.contains(r"^\p{L}")
+        keep = pl.when(is_word).then(word).otherwise(pl.lit(BOUNDARY))
+        return folded.str.extract_all(pattern).list.eval(
+            keep if boundaries else word.filter(is_word)
+        )
+
+    def _fold(self, chunks: pl.Series, handles: pl.Series | None) -> pl.Series:
+        chunks = clean_chunks(chunks).str.normalize("NFKC")
+        if self.language == "en":
+            chunks = chunks.str.to_lowercase()
+        else:
+            # The background's own case folding, which knows ß, ς and Turkish İ.
+            from wordfreq.preprocess import preprocess_text
+
+            chunks = pl.Series([preprocess_text(c, self.language) for c in chunks], dtype=pl.String)
+        if handles is not None:
+            bare = chunks.str.replace_all(r"^[^\w]+|(?:['’]s)?[^\w]*$", "")
+            chunks = chunks.scatter(bare.is_in(handles.implode()).arg_true(), "")
+        if self.language in ELIDING_LANGUAGES:
+            return chunks
+        if self.language == "en":
+            chunks = chunks.str.replace_all(r"\b['’ʼ]s\b", "")
+        return chunks.str.replace_all(r"\b['’]\b|ʼ", "")
+
+    def terms(self, entries: Sequence[str]) -> list[str]:
+        """Each entry of a word list as the corpus spells it; empty where it has no such spelling."""
+        texts = pl.Series(entries, dtype=pl.String).str.strip_chars()
+        tokens = self.split(texts)
+        words = tokens.words.gather(tokens.ids).to_list()
+        ends = np.cumsum(tokens.lengths).tolist()
+        # "51% attack" must not turn into "attack".
+        parts = texts.str.count_matches(r"\S+").to_list()
+        return [
+            " ".join(words[end - length : end]) if length >= part else ""
+            for end, length, part in zip(ends, tokens.lengths.tolist(), parts, strict=True)
+        ]
+
+
+def _nltk_split(texts: pl.Series) -> pl.Series:
+    from nltk import word_tokenize
+
+    # preserve_line skips the sentence splitter, which would need downloaded data.
+    plain = texts.str.replace_all("’", "'", literal=True)
+    return pl.Series(
+        [" ".join(word_tokenize(text, preserve_line=True)) for text in plain], dtype=pl.String
+    )
