@@ -99,7 +99,6 @@ rule variation:
     input:
         embeddings=expand(rules.fit.output.embeddings, model="listn-c"),
         words=rules.vocabulary.output.words,
-        standard=rules.standard.output.standard,
         terms=rules.confirmed.output.terms,
         baselines=rules.baselines.output.scores,
         clusters=expand(rules.kmeans.output.scores, model="listn-c", k=5, seed=CONFIG["clusters"]["seeds"]),

@@ -114,28 +114,6 @@ rule kmeans:
         "../scripts/job.py"
 
 
-rule spread:
-    input:
-        tokens=TOKENS,
-        words=rules.vocabulary.output.words,
-        users=rules.vocabulary.output.users,
-    output:
-        spread="results/matrices/{step}/spread.parquet",
-    log:
-        "results/logs/spread/{step}.log",
-    params:
-        call=call("matrices.spread.measure_spread"),
-    group:
-        "small"
-    resources:
-        mem_mb=scaled(400, 12),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
-    script:
-        "../scripts/job.py"
-
-
 rule subgroups:
     input:
         embeddings=expand(rules.fit.output.embeddings, model="listn-c"),
@@ -148,6 +126,8 @@ rule subgroups:
     params:
         call=call("scoring.subgroups.find_subgroups"),
         wanted=CONFIG["subgroups"],
+        min_members=CONFIG["report"]["min_members"],
+        biases=CONFIG["scoring"]["biases"],
     group:
         "small"
     resources:
@@ -162,22 +142,20 @@ rule subgroups:
 rule signals:
     input:
         words=rules.vocabulary.output.words,
-        background=rules.background.output.background,
+        users=rules.vocabulary.output.users,
+        tokens=each_step(TOKENS),
         embeddings=expand(rules.fit.output.embeddings, model="listn-c"),
         content=each_step(rules.content.output.content),
         presence=each_step(rules.content.output.presence),
-        spread=each_step(rules.spread.output.spread),
-        subgroups=rules.subgroups.output.subgroups,
     output:
         signals="results/scores/signals.parquet",
     log:
         "results/logs/signals.log",
     params:
         call=call("scoring.signals.gather_signals"),
-    group:
-        "small"
+    threads: 4
     resources:
-        mem_mb=scaled(600, 1),
+        mem_mb=scaled(900, 1.2),
         runtime=scaled(10),
     conda:
         BASE_ENV

@@ -74,7 +74,6 @@ def mark_standard(
     parts = (
         read_parquet(words, "word").with_columns(part=pl.col.word.str.split(" ")).explode("part")
     )
-    marked = parts.group_by("word", maintain_order=True).agg(
-        standard=pl.col.part.is_in(listed.implode()).all()
-    )
+    parts = parts.with_columns(standard=pl.col.part.is_in(listed.implode()))
+    marked = parts.group_by("word", maintain_order=True).agg(pl.col.standard.all())
     write_parquet(marked, standard, STANDARD)

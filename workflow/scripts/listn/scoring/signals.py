@@ -1,0 +1,139 @@
+"""The evidence that the recommended score weighs. Each signal is higher for in-group words."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from listn.corpus.steps import StepTokens, places_in
+from listn.matrices.cells import read_matrix
+from listn.model.embeddings import Embeddings, unit_length
+from listn.scoring.counts import read_steps
+from listn.store import read_parquet, write_parquet
+
+SIGNALS = (
+    *("overuse", "returning", "company", "neighbours", "root"),
+    *("brevity", "own_words", "shared", "lower_case"),
+)
+NEIGHBOURS = 20
+SHORTEST_ROOT, LONGEST_ENDING = 3, 4
+# A user's taste for over-used words is shrunk as if they had written this many plain ones too.
+PRIOR_TOKENS = 200
+_BLOCK = 256
+
+
+def distinct_contexts(step: StepTokens, words: pl.Series, authors: pl.Series) -> np.ndarray:
+    """In how many different runs of five words each word stands. Pasted text adds only one."""
+    tokens, bits = step.tokens(), np.uint64(len(words).bit_length())
+    word_id = places_in(tokens.words, words)
+    by_user = places_in(step.members["author"], authors)[step.posts["member"].to_numpy()] >= 0
+    codes = tokens.words.hash().to_numpy()
+    starts = np.concatenate([[0], np.cumsum(tokens.lengths)])
+    keys = []
+    for first in range(0, len(by_user), 4096):
+        posts = slice(first, first + 4096)
+        lengths = tokens.lengths[posts]
+        ids = tokens.ids[starts[first] : starts[first] + lengths.sum()]
+        # Two blanks after each post keep a context from reaching into the next.
+        at = np.arange(len(ids)) + 2 * np.repeat(np.arange(len(lengths)), lengths)
+        padded = np.zeros(len(ids) + 2 * len(lengths) + 4, np.uint64)
+        padded[at + 2] = codes[ids]
+        context = padded[:-4] * 3 + padded[1:-3] * 5 + padded[3:-1] * 7 + padded[4:] * 11
+        word = word_id[ids]
+        kept = np.repeat(by_user[posts], lengths) & (word >= 0)
+        keys.append(word[kept].astype(np.uint64) << (64 - bits) | context[at[kept]] >> bits)
+    ordered = np.concatenate(keys)
+    ordered.sort()
+    is_new = np.append(ordered[1:] != ordered[:-1], True)[: len(ordered)]
+    bounds = np.arange(len(words) + 1, dtype=np.uint64) << (64 - bits)
+    return np.diff(np.searchsorted(ordered[is_new], bounds))
+
+
+def neighbour_mean(unit: np.ndarray, values: np.ndarray, pool: ThreadPoolExecutor) -> np.ndarray:
+    """The mean of `values` over about the NEIGHBOURS nearest other words."""
+    size = len(unit)
+    if size < 2:
+        return np.zeros(size)
+    fold = max(min(size // (10 * NEIGHBOURS), 32), 1)
+
+    def block(start: int) -> np.ndarray:
+        likeness = unit[start : start + _BLOCK] @ unit.T
+        rows = len(likeness)
+        likeness[np.arange(rows), start + np.arange(rows)] = -2
+        # The best of each of many small groups gives the cut-off far sooner than a full sort.
+        best = likeness[:, : size - size % fold].reshape(rows, fold, -1).max(axis=1)
+        rank = min(NEIGHBOURS, best.shape[1] - 1)
+        cut = np.partition(best, -rank, axis=1)[:, -rank]
+        row, column = np.divmod(np.flatnonzero(likeness >= cut[:, None]), size)
+        return np.bincount(row, values[column], rows) / np.bincount(row, minlength=rows)
+
+    return np.concatenate(list(pool.map(block, range(0, size, _BLOCK))))
+
+
+def best_derivative(words: pl.Series, values: np.ndarray) -> np.ndarray:
+    """The highest value among the words made by adding an ending to each word."""
+    best, length = np.zeros(len(words)), words.str.len_chars().to_numpy().astype(int)
+    for ending in range(1, LONGEST_ENDING + 1):
+        root = places_in(words.str.head(-ending), words)
+        found = (root >= 0) & (length - ending >= SHORTEST_ROOT)
+        np.maximum.at(best, root[found], values[found])
+    return best
+
+
+def gather_signals(
+    words: Path,
+    users: Path,
+    tokens: list[Path],
+    embeddings: Path,
+    content: list[Path],
+    presence: list[Path],
+    signals: Path,
+    threads: int,
+) -> None:
+    vocabulary, authors = read_parquet(words), read_parquet(users, "author")["author"]
+    terms, shape = vocabulary["word"], (len(authors), vocabulary.height)
+    count, user_count = (vocabulary[name].to_numpy() for name in ("count", "users"))
+    present = read_steps(presence)
+    written = np.bincount(present["user"], present["tokens"], len(authors))
+    ratio = np.log(count / written.sum() / vocabulary["background"].to_numpy())
+    excess = np.maximum(ratio, 0)
+
+    # One sum holds both a user's count of a word and, in the high bits, their steps with it.
+    both = sparse.csr_array(shape, dtype=np.int64)
+    for path in content:
+        step = read_matrix(path, shape, "count")
+        step.data = step.data.astype(np.int64) + 2**40
+        both += step
+    column, uses = both.indices, both.data % 2**40
+    returning = np.bincount(column[both.data >= 2 * 2**40], minlength=shape[1])
+    heaviest = np.zeros(shape[1], np.int64)
+    np.maximum.at(heaviest, column, uses)
+    both.data = uses
+    taste = both @ excess / (written + PRIOR_TOKENS)
+    company = np.bincount(column, np.repeat(taste, np.diff(both.indptr)), shape[1]) / user_count
+    del both, column, uses
+
+    fit = Embeddings(embeddings)
+    unit = unit_length(np.ascontiguousarray(sum(fit.words(step).vectors for step in fit.steps)))
+    with ThreadPoolExecutor(threads) as pool:
+        contexts = sum(pool.map(lambda p: distinct_contexts(StepTokens(p), terms, authors), tokens))
+        neighbours = neighbour_mean(unit, excess, pool)
+    parts = terms.str.count_matches(" ").to_numpy() + 1
+    values = {
+        # The log of the log ratio, bent so that it is defined for under-used words too.
+        "overuse": np.log(np.logaddexp(0, 2 * ratio) / 2),
+        "returning": np.log1p(returning),
+        "company": np.log(np.maximum(company, 1e-9)),
+        "neighbours": np.log1p(neighbours),
+        "root": np.log1p(best_derivative(terms, excess)),
+        "brevity": -np.log(np.maximum(terms.str.len_chars().to_numpy(), SHORTEST_ROOT)),
+        "own_words": np.log(contexts / count),
+        "shared": -heaviest / count,
+        "lower_case": -vocabulary["titled"].to_numpy() / count,
+    }
+    values["brevity"] += np.log(parts)
+    schema = {"word": pl.String, "ratio": pl.Float64} | dict.fromkeys(SIGNALS, pl.Float64)
+    frame = pl.DataFrame({"word": terms, "ratio": np.exp(ratio), **values, "vector": unit})
+    write_parquet(frame, signals, schema | {"vector": pl.Array(pl.Float32, unit.shape[1])})
