@@ -95,7 +95,7 @@ def learn_from_labels(
             _affix_surprise(affixes, seeds.astype(float), expected),
         ]
         extra = np.column_stack(
-            [signals.select(SIGNALS).to_numpy(), np.log(signals["ratio"]), *learned]
+            [signals.select(*SIGNALS).to_numpy(), np.log(signals["ratio"]), *learned]
         )
         extra = (extra - extra.mean(axis=0)) / np.maximum(extra.std(axis=0), 1e-9)
         ridge = np.concatenate([np.full(2, 1e-3), np.full(extra.shape[1], RIDGE)])

@@ -27,7 +27,7 @@ WEIGHTS = {
 
 def contributions(signals: pl.DataFrame, weights: Mapping[str, float] = WEIGHTS) -> np.ndarray:
     """Words by signals: what each adds to the score, against the average word."""
-    values = signals.select(SIGNALS).to_numpy()
+    values = signals.select(*SIGNALS).to_numpy()
     return (values - values.mean(axis=0)) * [weights[name] for name in SIGNALS]
 
 

@@ -13,10 +13,17 @@ from listn.model.embeddings import Embeddings, unit_length
 from listn.scoring.counts import read_steps
 from listn.store import read_parquet, write_parquet
 
-SIGNALS = (
-    *("overuse", "returning", "company", "neighbours", "root"),
-    *("brevity", "own_words", "shared", "lower_case"),
-)
+SIGNALS = {
+    "overuse": "used more than in the background",
+    "returning": "members come back to it in later steps",
+    "company": "its users favour other over-used words",
+    "neighbours": "its nearest words in LISTN-C are over-used",
+    "root": "over-used words are built on it",
+    "brevity": "short, like a clipping or an acronym",
+    "own_words": "in people's own sentences, not pasted ones",
+    "shared": "not mostly one person's",
+    "lower_case": "not written like a Name",
+}
 NEIGHBOURS = 20
 SHORTEST_ROOT, LONGEST_ENDING = 3, 4
 # A user's taste for over-used words is shrunk as if they had written this many plain ones too.

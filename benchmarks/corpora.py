@@ -1,0 +1,107 @@
+"""The real corpora in a data folder, with their labels.
+
+Each subfolder that has `posts.parquet` is a corpus. Its labels are its `glossary.txt`, or else the
+paper's test set in `paper/`, with `prior_lexicon.txt` as seeds and `glove_vocabulary.txt`.
+"""
+
+import argparse
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from listn.evaluation.metrics import measure
+from listn.files.streams import Encoding
+from listn.labels.test_set import read_test_set
+from listn.labels.wordlists import read_word_list
+from listn.scoring.table import runs_by_method
+from listn.text.tokeniser import Tokeniser
+
+REFERENCES = ("baseline/npmi", "listn-c/cluster-5")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    source: Path
+    work: Path
+    filters: dict[str, int]
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def paper(self) -> Path | None:
+        return None if (self.source / "glossary.txt").exists() else self.source.parent / "paper"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        categories = self.source / "categories.csv"
+        corpus = {"paths": [str(self.source / "posts.parquet")]}
+        return {
+            "corpus": corpus | {"categories": str(categories) if categories.exists() else None},
+            "filters": self.filters,
+        }
+
+    def read(self, name: str) -> pl.DataFrame:
+        return pl.read_parquet(self.work / "results" / name)
+
+    @cached_property
+    def words(self) -> pl.Series:
+        return self.read("vocabulary.parquet")["word"]
+
+    def listed(self, path: Path) -> np.ndarray:
+        return self.words.is_in(read_word_list(path, Tokeniser(), Encoding())).to_numpy()
+
+    def tested(self, only_positives: bool) -> np.ndarray:
+        assert self.paper
+        rows = read_test_set(self.paper / "gold_standard.csv", Tokeniser(), Encoding())
+        return self.words.is_in(
+            rows.filter(pl.col.label | (not only_positives))["word"].implode()
+        ).to_numpy()
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return self.tested(True) if self.paper else self.listed(self.source / "glossary.txt")
+
+    @cached_property
+    def runs(self) -> dict[str, list[np.ndarray]]:
+        return runs_by_method(self.read("scores/by_seed.parquet"))
+
+    def ap(self, runs: list[np.ndarray], rows: np.ndarray | slice = slice(None)) -> float:
+        return float(np.mean([measure(scores[rows], self.labels[rows])[0] for scores in runs]))
+
+    def reference(self, rows: np.ndarray | slice = slice(None)) -> float:
+        """The AP to beat."""
+        return max(self.ap(self.runs[method], rows) for method in REFERENCES)
+
+
+def parse_corpora(description: str | None) -> list[Corpus]:
+    parser = argparse.ArgumentParser(description=description, epilog=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path, help="a folder for the runs")
+    parser.add_argument(
+        "filters",
+        nargs="*",
+        metavar="NAME=MIN_STEPS,MIN_USERS",
+        help="the corpora to use; default all",
+    )
+    options = parser.parse_args()
+    filters = {
+        name: dict(zip(("min_steps", "min_users"), map(int, values.split(",")), strict=True))
+        for name, _, values in (entry.partition("=") for entry in options.filters)
+    }
+    found = (path.parent for path in sorted(options.data.resolve().glob("*/posts.parquet")))
+    return [
+        Corpus(folder, options.work.resolve() / folder.name, filters.get(folder.name, {}))
+        for folder in found
+        if not filters or folder.name in filters
+    ]
+
+
+def with_mean(ratios: list[float]) -> list[str]:
+    """Ratios, then their geometric mean."""
+    return [f"{ratio:.2f}" for ratio in (*ratios, np.exp(np.mean(np.log(ratios))))]

@@ -1,0 +1,221 @@
+"""Each stage beside its peer, in one run, on a simulated corpus of the paper's size."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+# Stages are compared core for core, and Polars reads this when it is imported.
+os.environ["POLARS_MAX_THREADS"] = "1"
+
+import numpy as np
+import peers
+import polars as pl
+import torch
+from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
+from solvers import stored_steps
+
+from listn.cli import ROOT
+from listn.corpus.ingest import ingest
+from listn.corpus.steps import tokenise_posts
+from listn.model.adam import AdamSettings, Trainer
+from listn.model.als import Sweeper
+from listn.model.least_squares import Update
+from listn.model.objective import Factors, Objective, filled_rows
+from listn.model.workers import Workers, choose_device
+from listn.text.tokeniser import Tokeniser
+
+Row = list[object]
+SAMPLE_POSTS = 50_000
+OBJECTIVE = Objective(100, 10, 10, 0.01)
+
+
+def compared(name: str, ours: float, peer: float) -> Row:
+    return [name, f"{ours:.3g} s", f"{peer:.3g} s", f"{peer / ours:.1f}x"]
+
+
+def alone(name: str, cost: Cost) -> Row:
+    return [
+        name,
+        f"{cost.seconds:.1f} s, {cost.gigabytes:.1f} GB ({cost.largest_job:.1f} in one job)",
+        "",
+        "",
+    ]
+
+
+def counting_time(posts: Path) -> float:
+    """NLTK's time for the whole file, from evenly spaced posts."""
+    total = pl.scan_parquet(posts).select(pl.len()).collect().item()
+    every = max(total // SAMPLE_POSTS, 1)
+    sample = pl.scan_parquet(posts).select("body").gather_every(every).collect(engine="streaming")
+    return float(
+        seconds(lambda: peers.nltk_counts(sample["body"].to_list())) * total / sample.height
+    )
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.work = options, options.work.resolve()
+        self.run = self.work / "run"
+        size = {"posts": options.posts, "users": options.users}
+        build(self.work / "simulation", {"simulation": size}, "simulation/posts.parquet")
+        made = self.work / "simulation/results/simulation"
+        self.posts = made / "posts.parquet"
+        truth = pl.read_csv(made / "truth.csv").select(
+            "word", label=(pl.col.kind == "term").cast(int)
+        )
+        truth.head(1803).write_csv(self.work / "test_set.csv")
+        self.settings: dict[str, Any] = {
+            "corpus": {"paths": [str(self.posts)], "categories": str(made / "categories.csv")},
+            "filters": {"min_users": options.min_users},
+            "lexicons": [str(made / "simulated_lexicon.txt")],
+            "test_set": str(self.work / "test_set.csv"),
+            "model": {"device": options.device},
+        }
+
+    def lexicon(self) -> Iterator[Row]:
+        shutil.rmtree(self.run, ignore_errors=True)
+        cost = build(self.run, self.settings, "lexicon.csv")
+        yield compared("Posts to lexicon.csv", cost.seconds, counting_time(self.posts))
+        yield alone("The same", cost)
+        yield alone("Nothing to do", build(self.run, self.settings, "lexicon.csv"))
+
+    def table2(self) -> Iterator[Row]:
+        shutil.rmtree(self.run, ignore_errors=True)
+        yield alone("Posts to table2.csv", build(self.run, self.settings, "table2.csv"))
+        yield alone("Nothing to do", build(self.run, self.settings, "table2.csv"))
+
+    def others(self) -> Iterator[Row]:
+        build(self.run, self.settings, "table2.csv", "lexicon.csv")
+        for name in (
+            "significance.csv",
+            "annotation/sheet.xlsx",
+            "figure1.png",
+            "figure2.png",
+            "report.html",
+        ):
+            yield alone(f"Then {name}", build(self.run, self.settings, name))
+        for word in pl.read_csv(self.run / "results/lexicon.csv")["word"].gather([0, -1]):
+            yield alone("listn examples", listn(self.run, "examples", word))
+
+    def real(self) -> Iterator[Row]:
+        for posts in self.options.corpus:
+            folder = self.work / "real"
+            shutil.rmtree(folder, ignore_errors=True)
+            settings = {"corpus": {"paths": [str(posts.resolve())]}, "filters": {"min_users": 11}}
+            cost = build(folder, settings, "lexicon.csv")
+            yield compared(
+                f"Posts to lexicon.csv, {posts.parent.name}", cost.seconds, counting_time(posts)
+            )
+
+    def tokenise(self) -> Iterator[Row]:
+        for path in (self.posts, *self.options.corpus):
+            frame = pl.read_parquet(path, n_rows=450_000).with_row_index("record")
+            frame = frame.rename({"body": "text", "subreddit": "community", "created_utc": "time"})
+            posts = frame.with_columns(source=0).lazy()
+            ours = seconds(
+                partial(tokenise_posts, posts, Tokeniser(), False, self.work / "tokens"), 2
+            )
+            sample = frame["text"].gather_every(10).to_list()
+            peer = 10 * seconds(partial(peers.nltk_counts, sample))
+            yield compared(f"Clean, tokenise and count, one core, {path.parent.name}", ours, peer)
+
+    def dump(self) -> Iterator[Row]:
+        path = self.work / "dump.ndjson.zst"
+        write_dump(self.posts, path, 1_000_000)
+        outputs = (self.work / "posts.parquet", self.work / "tally.json")
+        for title, community in (("all kept", None), ("one community kept", "baking1")):
+            reading = {"communities": [community] if community else []}
+            ours = seconds(partial(ingest, path, ROOT / "resources/bots.txt", *outputs, reading))
+            peer = seconds(partial(peers.json_loop, path, community))
+            yield compared(f"Ingest 1M records of 1.4 kB, {title}", ours, peer)
+        for copies in (1, 10):
+            # Compressed frames may simply follow one another.
+            longer = self.work / f"dump{copies}.ndjson.zst"
+            longer.write_bytes(path.read_bytes() * copies)
+            code = "import sys, pathlib, listn.corpus.ingest as i; i.ingest(*map(pathlib.Path, sys.argv[1:]), {})"
+            paths = map(str, (longer, ROOT / "resources/bots.txt", *outputs))
+            yield alone(
+                f"Ingest {copies}M records",
+                measure_command([sys.executable, "-c", code, *paths], self.work),
+            )
+            longer.unlink()
+
+    def solvers(self) -> Iterator[Row]:
+        build(self.run, self.settings, "model/listn-c")
+        steps, workers = stored_steps(self.run), Workers(choose_device(self.options.device), CORES)
+        matrix = steps[-1][0][np.flatnonzero(filled_rows(steps[-1][0]))]
+        users, words = (
+            0.05 * torch.randn(1, size, 101).to(workers.device) for size in matrix.shape
+        )
+        sweeper, factors = Sweeper([[matrix]], OBJECTIVE, workers), Factors(users, [words])
+        ours = seconds(lambda: sweeper.sweep(factors, Update(0.01, 3, 1)), 5)
+        name = f"One sweep of 3 CG steps, {matrix.shape[0]:,} x {matrix.shape[1]:,}, {matrix.nnz:,} cells"
+        yield compared(name, ours, min(peers.implicit_sweeps(matrix, 100, CORES, 5)))
+
+        trainer = Trainer(steps, OBJECTIVE, AdamSettings(1e-3, 80, 1, 1, 0, False), 0, workers)
+        batches = trainer.batches(0)[:20]
+
+        def train() -> float:
+            for batch in batches:
+                trainer.train(*batch)
+            return float(trainer.updates.sum())  # waits for a GPU
+
+        ours = seconds(train, 2) / len(batches)
+        torch.set_num_threads(CORES)
+        peer, (step, rows) = peers.GatherAdam(len(steps), *steps[0][0].shape, 100), batches[0]
+        targets = torch.from_numpy(steps[step][0][rows].toarray())
+        yield compared(
+            "One adam step",
+            ours,
+            seconds(lambda: peer.train(step, torch.from_numpy(rows), targets), 3),
+        )
+
+
+def write_dump(posts: Path, path: Path, records: int) -> None:
+    """Simulated posts with as many other fields as a Reddit comment has."""
+    import zstandard
+
+    rng = np.random.default_rng(0)
+    kinds = [None, False, True, 0, [], {}, "text"]
+    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(33)}
+    with zstandard.open(path, "wt", encoding="utf-8") as out:
+        for post in pl.read_parquet(posts, n_rows=records).iter_rows(named=True):
+            link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title_of_some_words/{post['id']}/"
+            extra = {
+                "link_id": "t3_" + post.pop("thread"),
+                "permalink": link,
+                "score": int(rng.integers(99)),
+            }
+            out.write(json.dumps(others | post | extra, separators=(",", ":")) + "\n")
+
+
+def main() -> None:
+    stages = ("lexicon", "real", "tokenise", "dump", "solvers", "table2", "others")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a folder for the runs")
+    parser.add_argument("--stages", nargs="+", choices=stages, default=stages)
+    parser.add_argument(
+        "--corpus", type=Path, nargs="*", default=[], help="real posts.parquet files"
+    )
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--posts", type=int, default=4_000_000)
+    parser.add_argument("--users", type=int, default=41_000)
+    parser.add_argument(
+        "--min-users", type=int, default=70, help="gives about the paper's vocabulary"
+    )
+    options = parser.parse_args()
+    bench = Bench(options)
+    measures: list[Callable[[], Iterator[Row]]] = [getattr(bench, name) for name in options.stages]
+    print_table(
+        ["Measure", "LISTN", "Peer", "Speed-up"], (row for rows in measures for row in rows())
+    )
+
+
+if __name__ == "__main__":
+    main()

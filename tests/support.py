@@ -1,0 +1,134 @@
+"""Small corpora, and ways to put them through the library and the workflow."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import yaml
+
+from listn.corpus.census import take_census
+from listn.corpus.ingest import ingest
+
+ROOT = Path(__file__).resolve().parents[1]
+APRIL = 1522540800
+ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+
+TINY = {
+    "simulation": {"posts": 5000, "users": 160, "months": 2},
+    "filters": {"min_steps": 1, "min_users": 6},
+    "model": {"dimensions": 12},
+    "clusters": {"k": [5], "seeds": [0]},
+    "word2vec": {"dimensions": 16, "epochs": 1},
+    "evaluation": {"resamples": 50, "permutations": 99},
+}
+
+
+def merged(base, changes):
+    return base | {
+        key: merged(base[key], value) if isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }
+
+
+def comment(number, **changes):
+    return {
+        "id": f"c{number}",
+        "author": f"kiln{number}",
+        "subreddit": "Pottery",
+        "created_utc": APRIL + number,
+        "link_id": "t3_s1",
+        "body": f"a wobbly pot {number}",
+    } | changes
+
+
+def ndjson(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def read_corpus(*sources, step="month", **reading):
+    """The account of these files, and their kept posts."""
+    folder = sources[0].parent / "out"
+    folder.mkdir(exist_ok=True)
+    posts = [folder / f"{n}.parquet" for n in range(len(sources))]
+    tallies = [path.with_suffix(".json") for path in posts]
+    for source, *outputs in zip(sources, posts, tallies, strict=True):
+        ingest(source, ROOT / "resources/bots.txt", *outputs, reading)
+    account, excluded = folder / "ingest.json", folder / "excluded.parquet"
+    take_census(posts, tallies, account, folder / "steps.json", excluded, step, 400, False)
+    summary = json.loads(account.read_text())
+    assert summary["posts_read"] == summary["posts_kept"] + sum(summary["dropped"].values())
+    table = pl.concat(
+        pl.read_parquet(path).with_columns(source=pl.lit(n, pl.UInt32))
+        for n, path in enumerate(posts)
+    )
+    return summary, table.join(pl.read_parquet(excluded), on=["source", "record"], how="anti")
+
+
+class Project:
+    """A working directory with its settings."""
+
+    def __init__(self, folder, settings, root=ROOT):
+        self.folder, self.settings, self.root = folder, settings, root
+        self.results = folder / "results"
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def change(self, changes):
+        self.settings = merged(self.settings, changes)
+
+    def command(self, *targets, options=("--cores", "2"), launcher=SNAKEMAKE):
+        config = self.folder / "config.yaml"
+        config.write_text(yaml.safe_dump(self.settings))
+        where = ["--snakefile", self.root / "Snakefile", "--directory", self.folder]
+        names = [f"results/{name}" if "." in name or "/" in name else name for name in targets]
+        return [*launcher, *where, "--configfile", config, *options, "--", *names]
+
+    def attempt(self, *targets, env=ENV, **how):
+        done = subprocess.run(
+            self.command(*targets, **how), cwd=self.root, env=env, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    def build(self, *targets, **how):
+        code, output = self.attempt(*targets, **how)
+        assert code == 0, output[-4000:]
+        return output
+
+    def refusal(self, *targets):
+        """The one message of a run that must fail."""
+        code, output = self.attempt(*targets)
+        assert code != 0 and "Traceback" not in output, output[-4000:]
+        (message,) = re.findall(r"^Error: (.*)", output, re.MULTILINE)
+        assert not any((self.results / name).exists() for name in targets)
+        return message
+
+    def listn(self, *arguments):
+        command = [sys.executable, "-m", "listn.cli", *arguments]
+        env = ENV | {"PYTHONPATH": str(self.root / "workflow/scripts")}
+        done = subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    def table(self, name):
+        path = self.results / name
+        return pl.read_parquet(path) if name.endswith("parquet") else pl.read_csv(path)
+
+
+def rules_run(output):
+    return re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)
+
+
+def simulated_files(folder, language="en", **size):
+    """A simulated community as a user's own files."""
+    from listn.simulation.posts import simulate
+
+    folder.mkdir(parents=True, exist_ok=True)
+    names = ("posts.parquet", "lexicon.txt", "categories.csv", "truth.csv")
+    simulate(*(folder / name for name in names), TINY["simulation"] | {"seed": 0} | size, language)
+    truth = pl.read_csv(folder / "truth.csv")
+    truth.select("word", label=(pl.col.kind == "term").cast(int)).write_csv(folder / "labels.csv")
+    return pl.read_parquet(folder / "posts.parquet"), set(truth.filter(kind="term")["word"])

@@ -1,0 +1,167 @@
+import hashlib
+import http.server
+import io
+import json
+import random
+import threading
+import zipfile
+
+import openpyxl
+import polars as pl
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from listn.evaluation.sheet import hide_names, save_sheet
+from listn.files.download import download
+from listn.files.streams import Encoding
+from listn.labels.annotations import cohen_kappa, merge_annotations, read_sheet
+from listn.labels.categories import read_categories
+from listn.labels.test_set import load_test_set, read_test_set
+from listn.labels.wordlists import read_word_list
+from listn.messages import InputError
+from listn.text.tokeniser import Tokeniser
+
+HOW = (Tokeniser(), Encoding())
+
+
+def saved(folder, name, text):
+    (folder / name).write_text(text, encoding="utf-8", newline="")
+    return folder / name
+
+
+@pytest.fixture(params=["plain", "semicolons", "titled", "hinted", "tabs", "xlsx"])
+def table(request, tmp_path):
+    """Saves rows in one of the ways that a spreadsheet would."""
+
+    def save(*rows):
+        style = request.param
+        if style == "xlsx":
+            book = openpyxl.Workbook()
+            for row in (["My list"], [], *rows):
+                book.active.append(row)
+            book.save(tmp_path / "t.xlsx")
+            return tmp_path / "t.xlsx"
+        separator = {"semicolons": ";", "hinted": ";", "tabs": "\t"}.get(style, ",")
+        head, *body = (separator.join(map(str, row)) for row in rows)
+        above = {"titled": ["\ufeffMy list, 2018,", ",,"], "hinted": ["sep=;"]}.get(style, [])
+        lines = [*above, head.upper() if above else head, *body, separator, ""]
+        return saved(tmp_path, "t.csv", "\r\n".join(lines))
+
+    return save
+
+
+def test_tables_as_spreadsheets_save_them(table):
+    labelled = table(["label", "word"], [1, "Raku "], ["no", "null"], ["", "grog"])
+    assert read_test_set(labelled, *HOW).rows() == [("raku", True), ("null", False)]
+    assert read_word_list(labelled, *HOW) == ["raku", "null", "grog"]
+    assert list(read_sheet(labelled, *HOW).values()) == [{"raku": "in-group", "null": "no"}]
+    categories = table(["subreddit", "category"], ["/r/Clay/", "Craft"], ["kiln", "craft"])
+    assert read_categories(categories, Encoding()) == {"clay": "Craft", "kiln": "Craft"}
+
+
+def test_a_plain_word_list(tmp_path):
+    path = saved(tmp_path, "w.txt", "\ufeff# mine\r\nRaku\r\nnan\r\n\r\nraku\xa0\r\npit fired\r\n")
+    assert read_word_list(path, *HOW) == ["raku", "nan", "pit fired"]
+
+
+def test_faults_in_tables_are_listed(tmp_path):
+    sheet = saved(
+        tmp_path, "s.csv", "word;ann;bo\nraku;1;1\nFALSCH;0;0\n#NAME?;1;1\nraku;0;1\ngrog;eh;1\n"
+    )
+    with pytest.raises(InputError, match=r"FALSCH.*#NAME\?.*lines 2 and 5.*'eh'"):
+        read_sheet(sheet, *HOW)
+    with pytest.raises(InputError, match="line 3: clay is in both"):
+        read_categories(saved(tmp_path, "c.csv", "forum,category\nclay,a\nClay,b\n"), Encoding())
+    with pytest.raises(InputError, match="columns word and label"):
+        read_test_set(saved(tmp_path, "t.csv", "a,b\nraku,maybe\n"), *HOW)
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("merge", [True]), ("keep", [False, True])])
+def test_repeated_test_rows(tmp_path, mode, expected):
+    load_test_set(
+        saved(tmp_path, "t.csv", "word,label\nraku,0\nraku,1\n"), tmp_path / "o", {}, "utf-8", mode
+    )
+    assert pl.read_parquet(tmp_path / "o")["label"].to_list() == expected
+
+
+def test_kappa_agrees_with_scikit_learn():
+    rng = random.Random(0)
+    for _ in range(10):
+        first, second = ([rng.random() < 0.6 for _ in range(30)] for _ in range(2))
+        assert cohen_kappa(first, second) == pytest.approx(cohen_kappa_score(first, second))
+
+
+@pytest.mark.parametrize(("expert", "tied"), [([], {}), (["bo.csv"], {"slip": False})])
+def test_sheets_become_a_test_set(tmp_path, expert, tied):
+    sheets = [
+        saved(
+            tmp_path,
+            "ann.csv",
+            "word,label\nraku,cultural export\nslip,in-group\npot,no\nkiln,no\n",
+        ),
+        saved(tmp_path, "bo.csv", "word,label\nraku,In-Group\nslip,no\npot,no\nash,\n"),
+    ]
+    pl.DataFrame({"word": ["kiln"]}).write_parquet(tmp_path / "known")
+    labels, _, agreement, disagreements = outputs = [tmp_path / name for name in "ltad"]
+    merge_annotations(sheets, tmp_path / "known", *outputs, expert, {}, "utf-8")
+    assert dict(pl.read_parquet(labels).rows()) == {"raku": True, "pot": False, "kiln": True} | tied
+    assert json.loads(agreement.read_text())["kappa"] == pytest.approx(0.4)
+    assert pl.read_csv(disagreements)["word"].to_list() == ["slip"]
+
+
+def test_a_sheet_keeps_text_as_text_and_survives_a_changed_word(tmp_path):
+    save_sheet({"true": ["=1+1 true", "=forum"]}, tmp_path / "s.xlsx", False)
+    book = openpyxl.load_workbook(tmp_path / "s.xlsx")
+    assert [(cell.value, cell.data_type) for cell in book.active[2][3:5]] == [
+        ("=1+1 true", "s"),
+        ("=forum", "s"),
+    ]
+    book.active["B2"], book.active["C2"] = "WAHR", "no"
+    book.save(tmp_path / "s.xlsx")
+    assert read_sheet(tmp_path / "s.xlsx", *HOW) == {"label": {"true": "no"}}
+
+
+def test_names_are_hidden_in_examples():
+    hidden = hide_names("Ask Kiln_7, Ann Lee or zed's cat", {"kiln_7", "ann lee", "zed"})
+    assert hidden == "Ask [member], [member] or [member]'s cat"
+
+
+TABLE = b"word,origin\nraku,prior\nslip,ours\n"
+
+
+@pytest.fixture(scope="module")
+def server():
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as opened:
+        opened.writestr("v.txt", "the 0.1 0.2\n, 0.3 0.4\n")
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = {"/corrupt": TABLE.upper(), "/zip": archive.getvalue()}.get(self.path, TABLE)
+            self.send_response(404 if self.path == "/gone" else 200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:9] if self.path == "/cut" else body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as running:
+        threading.Thread(target=running.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{running.server_port}"
+        running.shutdown()
+
+
+def test_downloads(tmp_path, server):
+    file, pinned = tmp_path / "file", {"sha256": hashlib.sha256(TABLE).hexdigest()}
+    for path, pin, cause in (
+        ("corrupt", pinned, "checksum"),
+        ("cut", {}, "cut short"),
+        ("gone", {}, "404"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            download(file, {"url": f"{server}/{path}"} | pin)
+        assert not list(tmp_path.iterdir())
+    download(file, {"url": f"{server}/good"} | pinned)
+    assert file.read_bytes() == TABLE
+    download(file, {"url": f"{server}/good", "rows_where": {"origin": "prior"}})
+    assert read_word_list(file.rename(tmp_path / "f.csv"), *HOW) == ["raku"]
+    download(file, {"url": f"{server}/zip", "first_words_of": "v.txt"})
+    assert file.read_text() == "the\n,\n"

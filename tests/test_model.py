@@ -1,0 +1,229 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+import torch
+from scipy import sparse
+
+from listn.messages import InputError
+from listn.model import als
+from listn.model.adam import AdamSettings, Trainer, fit_adam
+from listn.model.als import AlsSettings, fit_als
+from listn.model.embeddings import Embeddings, write_embeddings
+from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.objective import Factors, Objective, total_loss
+from listn.model.sparse import Rows, portable_product, product
+from listn.model.workers import Workers, choose_device
+
+CPU = Workers(torch.device("cpu"), 2)
+DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+MODELS = pytest.mark.parametrize("weights", [(1.0,), (1.0, 0.7)], ids=["listn-c", "listn-ca"])
+ADAM = AdamSettings(0.02, 16, 25, 5, 1e-3, False)
+
+
+def problem(weights, seed=0, steps=3, users=9, words=12):
+    """Random matrices, in each of which some users have an empty row."""
+    rng = np.random.default_rng(seed)
+
+    def matrix(columns):
+        dense = rng.uniform(0.5, 4, (users, columns)) * (rng.random((users, columns)) < 0.4)
+        return sparse.csr_array(dense * (rng.random((users, 1)) < 0.8))
+
+    data = [[matrix(size) for size in (words, users)[: len(weights)]] for _ in range(steps)]
+    return data, Objective(3, 0.3, 0.8, 0.05, weights)
+
+
+def dense_loss(steps, factors, objective, cells=lambda step, kind: 1):
+    total = 0
+    for table in factors.tables:
+        vectors = table[:, :, :-1]
+        total += (
+            objective.lambda1 * (vectors**2).sum()
+            + objective.lambda2 * (vectors.diff(dim=0) ** 2).sum()
+        )
+    for t, step in enumerate(steps):
+        for kind, matrix in enumerate(step):
+            target, u, w = (
+                torch.tensor(matrix.toarray()),
+                factors.users[t],
+                factors.columns[kind][t],
+            )
+            error = target - u[:, :-1] @ w[:, :-1].T - u[:, -1:] - w[:, -1]
+            weight = torch.ones_like(target).masked_fill(target == 0, objective.zero_weight)
+            weight = weight * target.any(1, keepdim=True) * cells(t, kind)
+            total += objective.weights[kind] * (weight * error**2).sum()
+    return total
+
+
+def dense_gradients(steps, factors, objective, **options):
+    tables = [table.clone().requires_grad_() for table in factors.tables]
+    return torch.autograd.grad(
+        dense_loss(steps, Factors(tables[0], tables[1:]), objective, **options), tables
+    )
+
+
+def random_factors(steps):
+    torch.manual_seed(0)
+    sizes = (steps[0][0].shape[0], *(matrix.shape[1] for matrix in steps[0]))
+    users, *columns = (torch.randn(len(steps), size, 4, dtype=torch.float64) for size in sizes)
+    return Factors(users, columns)
+
+
+def ignore(*_):
+    pass
+
+
+@pytest.mark.parametrize("form", [product, portable_product])
+def test_both_forms_of_the_sparse_product(form):
+    matrix = problem((1.0,), users=20, words=30)[0][0][0]
+    x, y = torch.randn(20, 16, dtype=torch.float64), torch.randn(30, 16, dtype=torch.float64)
+    dense = torch.tensor(matrix.toarray())
+    torch.testing.assert_close(
+        form(Rows.of(matrix), 2, -3, x, y), ((2 * dense - 3 * x @ y.T) * (dense > 0)) @ y
+    )
+
+
+@MODELS
+@pytest.mark.parametrize("seed", range(3))
+def test_objective_equals_the_dense_formula(weights, seed):
+    steps, objective = problem(weights, seed)
+    factors = random_factors(steps)
+    assert total_loss(steps, factors, objective, CPU) == pytest.approx(
+        float(dense_loss(steps, factors, objective))
+    )
+
+
+@MODELS
+@pytest.mark.parametrize("count", [1, 3])
+def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count):
+    steps, objective = problem(weights, steps=count)
+    true, told = [], []
+
+    def report(loss, factors):
+        told.append(loss)
+        true.append(float(dense_loss(steps, factors, objective)))
+
+    factors, _ = fit_als(steps, objective, AlsSettings(600, 1e-13, 3), 0, CPU, report)
+    assert np.diff(true).max() < 1e-9
+    np.testing.assert_allclose(told, true, rtol=1e-8)
+    assert (
+        max(gradient.abs().max() for gradient in dense_gradients(steps, factors, objective)) < 1e-3
+    )
+
+
+def test_als_is_the_same_through_the_products_that_a_gpu_uses(monkeypatch):
+    steps, objective = problem((1.0, 0.7))
+    fused, _ = fit_als(steps, objective, AlsSettings(4, 0, 2), 0, CPU, ignore)
+    monkeypatch.setattr("listn.model.least_squares.product", portable_product)
+    monkeypatch.setattr(als, "_fits_on_device", lambda *_: False)
+    portable, _ = fit_als(steps, objective, AlsSettings(4, 0, 2), 0, CPU, ignore)
+    torch.testing.assert_close(fused.tables, portable.tables)
+
+
+def held_out(holdout):
+    return torch.tensor(holdout.row_folds[:, None] == holdout.column_folds)
+
+
+@MODELS
+def test_adam_follows_the_objectives_gradient_without_held_out_cells(weights):
+    steps, objective = problem(weights)
+    trainer, seen = Trainer(steps, objective, ADAM, 0, CPU), {}
+    trainer.factors = random_factors(steps)
+    trainer.descend = lambda number, step, part, gradient: seen.update({(number, step): gradient})
+    for step, users in enumerate(trainer.active):
+        trainer.train(step, users)
+    expected = dense_gradients(
+        steps,
+        trainer.factors,
+        objective,
+        cells=lambda t, kind: ~held_out(trainer.holdouts[t][kind]),
+    )
+    assert len(seen) == 3 * len(expected)
+    for (number, step), gradient in seen.items():
+        torch.testing.assert_close(gradient, expected[number][step])
+
+
+def test_held_out_loss_is_the_mean_over_a_tenth_of_each_row():
+    steps, objective = problem((1.0,), steps=1, users=30, words=40)
+    holdouts, factors = draw_holdouts(steps, 0), random_factors(steps)
+    mask, target = held_out(holdouts[0][0]), torch.tensor(steps[0][0].toarray())
+    assert mask.sum(1).unique().tolist() == [4]
+    error = dense_loss(steps, factors, replace(objective, lambda1=0), lambda *_: mask)
+    weight = (torch.where(target > 0, 1, 0.05) * mask * target.any(1, keepdim=True)).sum()
+    assert held_out_loss(steps, holdouts, factors, objective, CPU) == pytest.approx(
+        float(error / weight)
+    )
+    np.testing.assert_array_equal(holdouts[0][0].training(steps[0][0]).toarray(), target * ~mask)
+
+
+def two_dialects(users=60, words=40):
+    rng = np.random.default_rng(0)
+    same = np.arange(users)[:, None] % 2 == np.arange(words) % 2
+    draws = (np.where(same, 4, 0.5) * (rng.random(same.shape) < 0.6) for _ in range(2))
+    return [[sparse.csr_array(draw.astype(np.float32))] for draw in draws], same
+
+
+SOLVERS = {
+    "als": lambda steps, objective, workers: fit_als(
+        steps, objective, AlsSettings(20, 1e-3, 2), 0, workers, ignore
+    ),
+    "adam": lambda steps, objective, workers: fit_adam(steps, objective, ADAM, 0, workers, ignore),
+}
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_contract_of_every_solver(tmp_path, solver, device):
+    steps, same = two_dialects()
+    factors, _ = SOLVERS[solver](steps, Objective(4, 1, 1, 0.01), Workers(torch.device(device)))
+    tables = [table.cpu().numpy() for table in factors.tables]
+    words = pl.Series([f"w{n}" for n in range(40)])
+    write_embeddings(tmp_path, tables, words, [np.ones(60, bool)] * 2, {"steps": ["a", "b"]})
+    (_, users), stored = Embeddings(tmp_path).users("b"), Embeddings(tmp_path).words("b")
+    np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1])
+    predicted = users.vectors @ stored.vectors.T + users.bias[:, None] + stored.bias
+    assert predicted[same].mean() == pytest.approx(4, abs=0.4)
+    assert predicted[~same].mean() == pytest.approx(0.5, abs=0.4)
+
+
+def test_the_number_of_threads_changes_no_bit():
+    steps, _ = two_dialects(1100, 2200)
+    objective, short = Objective(4, 1, 1, 0.01), replace(ADAM, max_epochs=1, batch_size=400)
+    fits = [
+        fit_als(steps, objective, AlsSettings(2, 0, 2), 0, workers, ignore)[0].tables
+        + fit_adam(steps, objective, short, 0, workers, ignore)[0].tables
+        for workers in (Workers(torch.device("cpu"), 1), Workers(torch.device("cpu"), 3))
+    ]
+    torch.testing.assert_close(*fits, rtol=0, atol=0)
+
+
+def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monkeypatch):
+    steps, objective = problem((1.0,), users=30, words=40)
+    settings, losses = replace(ADAM, learning_rate=0.1, max_epochs=50, patience=3), []
+    whole, stopped = fit_adam(
+        steps, objective, settings, 0, CPU, lambda loss, _: losses.append(loss)
+    )
+    assert stopped and losses[-1] > min(losses)
+    assert held_out_loss(steps, draw_holdouts(steps, 0), whole, objective, CPU) == min(losses)
+
+    def interrupt(loss, _):
+        if loss == losses[1]:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit_adam(steps, objective, settings, 0, CPU, interrupt, tmp_path / "state.npz")
+    epochs, batches = [], Trainer.batches
+    monkeypatch.setattr(
+        Trainer, "batches", lambda self, epoch: epochs.append(epoch) or batches(self, epoch)
+    )
+    resumed, _ = fit_adam(steps, objective, settings, 0, CPU, ignore, tmp_path / "state.npz")
+    assert epochs[0] == 2
+    torch.testing.assert_close(resumed.tables, whole.tables, rtol=0, atol=0)
+
+
+def test_asking_for_a_missing_gpu_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(InputError, match="model.device"):
+        choose_device("cuda")

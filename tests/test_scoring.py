@@ -1,0 +1,138 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import stats
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from listn.analysis.lexicon import trend
+from listn.analysis.specialisation import correlate, top_words
+from listn.analysis.variation import cumulative_variation
+from listn.evaluation.metrics import Ranking, bootstrap_intervals, measure, permutation_test
+from listn.model.embeddings import Vectors, unit_length
+from listn.scoring.bootstrap import nearest_seed
+from listn.scoring.centroids import membership, relevance
+from listn.scoring.clusters import cluster
+from listn.scoring.recommended import recommend
+from listn.scoring.signals import SIGNALS, best_derivative, neighbour_mean
+from listn.scoring.subgroups import assign_subgroups
+from listn.store import write_csv
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_metrics_agree_with_scikit_learn_under_ties_and_weights(seed):
+    rng = np.random.default_rng(seed)
+    scores, labels, weights = rng.integers(0, 8, 50), rng.random(50) < 0.4, rng.integers(0, 4, 50)
+    expected = [
+        f(labels, scores, sample_weight=weights) for f in (average_precision_score, roc_auc_score)
+    ]
+    np.testing.assert_allclose(Ranking(scores, labels).measure(weights[:, None])[:, 0], expected)
+
+
+@pytest.mark.parametrize("metric", [0, 1])
+def test_permutation_test_agrees_with_scipy(metric):
+    rng, labels = np.random.default_rng(1), np.arange(9) < 4
+    first, second = labels + rng.normal(0, 0.5, 9), 100 * rng.normal(size=9)
+    score = (average_precision_score, roc_auc_score)[metric]
+    expected = stats.permutation_test(
+        (stats.rankdata(first), stats.rankdata(second)),
+        lambda one, other: score(labels, one) - score(labels, other),
+        permutation_type="samples",
+    ).pvalue
+    assert permutation_test(first, second, labels, 9999).p_values[metric] == pytest.approx(expected)
+    assert permutation_test(first, second, labels, 500).p_values[metric] == pytest.approx(
+        expected, abs=0.07
+    )
+
+
+def test_bootstrap_interval_matches_the_known_error_of_auroc():
+    rng, labels = np.random.default_rng(0), np.arange(400) < 200
+    scores = rng.random(400)
+    low, high = bootstrap_intervals([[scores]], labels, 1000)[0, :, 1]
+    assert low < measure(scores, labels)[1] < high
+    assert high - low == pytest.approx(2 * 1.96 * (401 / (12 * 200 * 200)) ** 0.5, rel=0.12)
+
+
+def test_centroid_relevance():
+    users = Vectors(np.array([[1.0, 0], [3, 2], [0, 5]]), np.array([1.0, 3, 0]))
+    words = Vectors(np.array([[1.0, 1], [0, 2]]), np.array([0.5, 0]))
+    pairs = pl.DataFrame({"user": [4, 7, 7, 9, 8], "forum": ["a", "a", "a", "b", "gone"]})
+    names, groups = membership(pairs, "forum", np.array([4, 7, 9]))
+    assert names == ["a", "b"]
+    np.testing.assert_allclose(relevance(groups, users, words, False), [[3, 2], [5, 10]])
+    np.testing.assert_allclose(relevance(groups, users, words, True), [[5.5, 4], [5.5, 10]])
+
+
+def test_a_seed_never_matches_itself():
+    vectors = np.array([[1.0, 0], [0, 2], [3, 4]])
+    np.testing.assert_allclose(nearest_seed(vectors, np.array([0, 1])), [0, 0, 0.8])
+
+
+def test_clusters_with_few_users():
+    assert len(set(cluster(np.array([[0.0, 1], [0, 1], [1, 0]]), 100, 0))) == 2
+    vectors = np.array([[1.0, 0]] * 12 + [[0, 1.0]] * 7 + [[-0.1, -1.0]])
+    assert np.bincount(assign_subgroups(vectors, 3, 5)).tolist() == [13, 7]
+
+
+def test_neighbours_and_roots():
+    rng = np.random.default_rng(0)
+    unit, values = unit_length(rng.normal(size=(300, 6))), rng.random(300)
+    exact = values[np.argsort(-unit @ unit.T)[:, 1:21]].mean(axis=1)
+    np.testing.assert_allclose(neighbour_mean(unit, values, ThreadPoolExecutor(2)), exact)
+    words = pl.Series(["mog", "mogged", "mogs", "mo", "smog"])
+    assert best_derivative(words, np.array([9.0, 2, 3, 0, 7])).tolist() == [3, 0, 0, 0, 0]
+
+
+def planted_signals():
+    rng, size = np.random.default_rng(0), 1500
+    truth = np.arange(size) < 150
+    columns = {name: rng.normal(size=size) * 0.1 for name in SIGNALS}
+    columns["overuse"] = rng.normal(size=size) * 0.5 + 0.6 * truth
+    words = [f"w{n}x{'ling' if truth[n] and n % 3 else n % 97}" for n in range(size)]
+    vectors = unit_length(rng.normal(size=(size, 8)) + 2 * truth[:, None] * np.eye(8)[0])
+    return pl.DataFrame(
+        {"word": words, "ratio": np.exp(columns["overuse"]), **columns, "vector": vectors}
+    ), truth
+
+
+def test_seeds_help_and_no_word_is_scored_by_its_own_label():
+    signals, truth = planted_signals()
+    seeds, none = truth & (np.arange(len(truth)) % 2 == 0), np.zeros_like(truth)
+    plain, seeded = recommend(signals, none, none), recommend(signals, seeds, none)
+    assert (
+        measure(seeded[~seeds], truth[~seeds])[0] > 1.3 * measure(plain[~seeds], truth[~seeds])[0]
+    )
+    for word in (0, 1, 700):
+        flipped = seeds ^ (np.arange(len(truth)) == word)
+        assert recommend(signals, flipped, none)[word] == seeded[word]
+
+
+def test_seeds_that_mean_nothing_do_no_harm():
+    signals, truth = planted_signals()
+    seeds, none = np.arange(len(truth)) % 25 == 0, np.zeros_like(truth)
+    plain, seeded = recommend(signals, none, none), recommend(signals, seeds, none)
+    assert measure(seeded, truth)[0] > 0.97 * measure(plain, truth)[0]
+
+
+def test_section_8():
+    steps = [
+        np.array([[1.0, 0], [1, 0]]),
+        np.array([[0, 2.0], [5, 0]]),
+        np.array([[3, 4.0], [1, 0]]),
+    ]
+    np.testing.assert_allclose(cumulative_variation(steps, 2), [1.2, 0])
+    table = pd.DataFrame({"a": [1, 2, 3, 40], "b": [2, 1, 4, 3]}, index=list("wxyz"))
+    assert correlate(table).loc["a", "b"] == pytest.approx(1 - 6 * 4 / (4 * 15))
+    assert top_words(table)["b"] == list("yzwx")
+
+
+def test_trend():
+    change, z = trend(np.array([[2], [2], [14]]), np.array([100, 100, 100]))
+    assert (change[0], z[0]) == (pytest.approx(np.log2(43 / 7)), pytest.approx(4))
+
+
+def test_no_cell_of_a_table_is_a_formula(tmp_path):
+    write_csv(pl.DataFrame({"name": ["=1+1", "@a", "b"], "value": [-1, 0, 1]}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text() == "name,value\n'=1+1,-1\n'@a,0\nb,1\n"

@@ -1,0 +1,157 @@
+"""The whole workflow on the simulated community."""
+
+import json
+import re
+import shutil
+
+import openpyxl
+import polars as pl
+import pytest
+from support import TINY, Project, merged
+
+import listn
+
+PAPER_ROWS = [
+    *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
+    *(
+        ("baseline", m + level)
+        for m in ("ppmi", "npmi")
+        for level in ("", "-subreddit", "-category", "-month")
+    ),
+    *(
+        (model, name)
+        for model in ("listn-ca", "listn-c")
+        for name in (
+            "community",
+            "category",
+            "subreddit",
+            "cluster-5",
+            "cluster-20",
+            "cluster-100",
+            "bootstrap",
+            "bias",
+        )
+    ),
+]
+SETTINGS = merged(
+    TINY,
+    {"simulation": {"posts": 14_000, "users": 300, "months": 3}, "clusters": {"k": [5, 20, 100]}},
+)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("a run"), SETTINGS)
+    project.build("all", "table1.csv", "significance.csv", "annotation/sheet.xlsx")
+    return project
+
+
+def test_table2_has_the_papers_rows_first(project):
+    table = project.table("table2.csv")
+    assert table.columns[:4] == ["model", "method", "ap", "auroc"]
+    assert table.select("model", "method").rows()[:26] == PAPER_ROWS
+    assert table["simulated"].all() and (table["ap_low"] <= table["ap_high"]).all()
+    assert project.table("scores.parquet").columns[1:27] == ["/".join(row) for row in PAPER_ROWS]
+
+
+def test_planted_terms_are_recovered(project):
+    planted = project.table("simulation/truth.csv").filter(kind="term")["word"]
+    assert project.table("lexicon.csv")["word"].head(25).is_in(planted.implode()).mean() >= 0.9
+    auroc = {
+        (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
+    }
+    assert auroc["listn-c", "cluster-5"] > 0.75 > auroc["baseline", "random"]
+
+
+def test_shareable_files_name_no_member(project):
+    files = [
+        path for path in project.results.iterdir() if path.suffix in (".csv", ".json", ".html")
+    ]
+    assert len(files) > 10
+    for path in files:
+        assert not re.search(r"member\d", path.read_text()), path
+        assert "simulated" in path.read_text()
+
+
+def test_provenance(project):
+    run = json.loads((project.results / "provenance/run.json").read_text())
+    assert {"torch", "snakemake", "polars"} <= run["versions"].keys()
+    assert len(run["inputs"]["results/simulation/posts.parquet"]) == 64
+
+
+def test_the_library_and_the_commands_read_a_run(project):
+    run = listn.load_run(project.folder)
+    word, best = next(run.lexicon().iterrows())
+    assert run.scores().loc[word, "recommended/default"] == best["score"]
+    assert run.course(word)["count"].sum() == best["count"]
+    assert len(run.neighbours(word)) == 10 and word not in run.neighbours(word)
+    assert f"{word}: rank 1 of" in project.listn("explain", word.upper())
+    rare = project.table("corpus/left_out.parquet")["word"][0]
+    assert "filters.min_users" in project.listn("explain", rare)
+    assert "in no kept post" in project.listn("explain", "qqqqq")
+    lines = project.listn(
+        "examples", "the", "-n", "4", "--step", "2018-05", "--community", "Baking1"
+    ).splitlines()
+    assert len(lines) == 4 and all(
+        re.match(r"2018-05-\d\d  baking1 .* the\b", line) for line in lines
+    )
+
+
+def test_the_explorer_in_a_browser(project, tmp_path):
+    api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    from listn.report.page import render
+
+    text = (project.results / "report.html").read_text()
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
+    hostile = "</script><img src=x onerror=alert(1)>{{script}}"
+    data["subgroups"][0]["forums"][0][0] = hostile
+    (tmp_path / "page.html").write_text(render(data))
+    word, problems = data["terms"][7]["word"], []
+    with api.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page()
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(message.text)
+        )
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "request",
+            lambda r: r.url.startswith(("file:", "data:", "blob:")) or problems.append(r.url),
+        )
+        page.goto((tmp_path / "page.html").as_uri())
+        page.fill("#search", word)
+        page.locator("#terms").get_by_role("button", name=word, exact=True).press("Enter")
+        assert page.inner_text("#detail h3") == word
+        page.locator("#detail canvas").first.wait_for(state="attached")
+        with page.expect_download() as export:
+            page.click("#export")
+        assert word in pl.read_csv(export.value.path())["word"]
+        assert hostile in page.inner_text("#subgroups") and page.is_visible("#simulated")
+    assert not problems
+    assert all(term["users"] >= 5 for term in data["terms"])
+
+
+def test_a_sheet_filled_in_place_is_used_and_never_touched(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy = Project(tmp_path / "copy", SETTINGS)
+    path = copy.results / "annotation/sheet.xlsx"
+    book = openpyxl.load_workbook(path)
+    rows = list(book.active.iter_rows(min_row=2))
+    assert all(row[1].value in row[3].value.lower() and row[7].value for row in rows)
+    for number, row in enumerate(rows[:20]):
+        row[2].value = ("in-group", "no")[number % 2]
+    book.save(path)
+    filled = path.read_bytes()
+
+    copy.change({"annotation": {"top": 999}})
+    copy.build("annotation/sheet.xlsx", "sheet")
+    asked = {
+        row[1] for row in openpyxl.load_workbook(path.with_name("sheet-2.xlsx")).active.values
+    } - {"word"}
+    assert asked == {row[1].value for row in rows[20:]}
+    copy.change({"annotations": ["results/annotation/sheet.xlsx"]})
+    copy.build("table2.csv")
+    assert copy.table("table2.csv")["words"][0] == 20 + copy.table("table1.csv")["words"][0]
+    copy.build("sheet", options=["--cores", "1", "--delete-all-output"])
+    assert path.read_bytes() == filled

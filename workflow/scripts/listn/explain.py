@@ -1,0 +1,63 @@
+"""Why a word is missing from the lexicon, or why it ranks where it does."""
+
+from listn.results import Run
+from listn.scoring.recommended import contributions
+from listn.scoring.signals import SIGNALS
+from listn.store import read_parquet
+
+
+def _missing(run: Run, term: str) -> str:
+    filters = run.settings["filters"]
+    rows = read_parquet(run.path("corpus/left_out.parquet", "vocabulary.parquet")).filter(word=term)
+    if rows.is_empty() and " " in term:
+        if not run.settings["phrases"]:
+            return f"{term!r} is several words. Set `phrases: true` to rank phrases."
+        return f"{term!r} is not a phrase here: it is too rare, too long or too loosely bound."
+    if rows.is_empty():
+        return (
+            f"{term!r} is in no kept post. Quoted lines, code blocks, links and mentions are "
+            "removed, and results/ingest.json counts the posts that were dropped."
+        )
+    _, count, users, reason = rows.row(0)
+    if reason == "member_name":
+        return (
+            f"{term!r} is a member's name. If it is also a term, list it in `filters.keep_words`."
+        )
+    everyone = sum(run.tokens(step).words.filter(word=term)["count"].sum() for step in run.steps)
+    text = (
+        f"{term!r} is used by {users:,} users, and `filters.min_users` is {filters['min_users']}."
+    )
+    if everyone > count:
+        text += (
+            f" {everyone - count:,} of its {everyone:,} uses are by members who are active in fewer "
+            f"than {filters['min_steps']} steps (`filters.min_steps`), and do not count."
+        )
+    return text
+
+
+def explain(run: Run, word: str) -> str:
+    term = run.term(word)
+    if not term:
+        return (
+            f"{word!r} is not a word to the tokeniser: a word starts with a letter, and is no link."
+        )
+    if term not in read_parquet(run.path("vocabulary.parquet"))["word"]:
+        return "Not in the lexicon. " + _missing(run, term)
+    table = read_parquet(run.path("analysis/evidence.parquet", "lexicon.csv"))
+    row = table.filter(word=term).row(0, named=True)
+    parts = contributions(read_parquet(run.path("scores/signals.parquet")))[row["row"]]
+    shares = dict(zip(SIGNALS.values(), parts, strict=True))
+    if abs(learned := row["score"] - parts.sum()) > 1e-6:
+        shares["learned from known terms"] = learned
+    kind = ("standard" if row["standard"] else "non-standard") + ", already known" * row["known"]
+    return "\n".join(
+        [
+            f"{term}: rank {row['rank']:,} of {table.height:,}, score {row['score']:.2f} ({kind})",
+            f"Used {row['count']:,} times by {row['users']:,} users: {row['ratio']:,.1f} times its "
+            "background rate.",
+            f"Most used in sub-group {row['subgroup']}. First seen in {row['first_step']}, at its "
+            f"peak in {row['peak_step']}, now {row['course']}.",
+            "What makes the score, against the average word:",
+            *(f"  {value:+6.2f}  {meaning}" for meaning, value in shares.items()),
+        ]
+    )

@@ -1,0 +1,145 @@
+"""What the explorer shows. Nothing here names a member, quotes a post or describes a few people."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from listn.analysis.lexicon import EMERGING_RATIO
+from listn.evaluation.tables import BASELINES, against_test_set
+from listn.scoring.recommended import contributions
+from listn.scoring.table import RECOMMENDED
+from listn.store import read_parquet
+
+NEAREST = 8
+DISTINCTIVE = 12
+# Terms by steps by sub-groups, at most. Beyond it, neighbouring steps are shown as one.
+MOST_CELLS = 160_000
+CURVE_POINTS = 120
+
+
+def _rounded(values: np.ndarray, digits: int) -> Any:
+    """Nested lists, with null for NaN."""
+    return np.where(np.isnan(values), None, values.round(digits).astype(object)).tolist()  # type: ignore[call-overload]
+
+
+class Usage:
+    """Arrays of periods by sub-groups by shown terms. A period is one step or several."""
+
+    def __init__(self, subgroups: Path, rows: np.ndarray, min_members: int) -> None:
+        usage, totals = (
+            read_parquet(subgroups / f"{name}.parquet") for name in ("usage", "totals")
+        )
+        steps = usage["step"].unique(maintain_order=True).to_list()
+        shape = (len(steps), usage["subgroup"].n_unique())
+        width = max(-(-shape[0] * shape[1] * len(rows) // MOST_CELLS), 1)
+        starts = np.arange(0, len(steps), width)
+        self.periods = [
+            steps[at] + f" to {steps[at : at + width][-1]}" * (len(steps[at : at + width]) > 1)
+            for at in starts
+        ]
+
+        def cells(name: str) -> np.ndarray:
+            return usage[name].to_numpy().reshape(*shape, -1)[:, :, rows].astype(float)
+
+        tokens, members = np.zeros(shape), np.zeros(shape)
+        for step, subgroup, *values in totals.select(
+            "step", "subgroup", "tokens", "members"
+        ).rows():
+            at = (steps.index(step), subgroup - 1)
+            tokens[at], members[at] = values
+        users = cells("users")
+        self.count, self.tokens = (
+            np.add.reduceat(part, starts) for part in (cells("count"), tokens)
+        )
+        # The busiest step's number of people is a floor for the period's.
+        self.users, self.members = (np.maximum.reduceat(part, starts) for part in (users, members))
+        self.all_users = np.maximum.reduceat(users.sum(axis=1), starts)
+        self.relevance = np.fmax.reduceat(cells("relevance"), starts)
+        self.min_members = min_members
+
+    def hide(self, values: np.ndarray, people: np.ndarray) -> np.ndarray:
+        return np.where((people > 0) & (people < self.min_members), np.nan, values)
+
+    def rates(self) -> np.ndarray:
+        tokens = np.where(self.members >= self.min_members, self.tokens, np.nan)
+        return self.hide(1e6 * self.count / np.maximum(tokens, 1)[:, :, None], self.users)
+
+    def overall(self) -> np.ndarray:
+        rate = 1e6 * self.count.sum(axis=1) / np.maximum(self.tokens.sum(axis=1), 1)[:, None]
+        return self.hide(rate, self.all_users)
+
+
+def describe_terms(shown: pl.DataFrame, signals: Path, usage: Usage) -> list[dict[str, Any]]:
+    table, rows = read_parquet(signals), shown["row"].to_numpy()
+    unit = table["vector"].to_numpy()[rows]
+    parts, rates, overall = contributions(table)[rows], usage.rates(), usage.overall()
+    relevance = np.where((usage.members >= usage.min_members)[:, :, None], usage.relevance, np.nan)
+    terms = shown.drop("row").with_columns(pl.col(pl.Float64).round_sig_figs(3)).to_dicts()
+    for number, term in enumerate(terms):
+        nearest = [int(n) for n in np.argsort(-(unit @ unit[number]))[: NEAREST + 1] if n != number]
+        term |= {
+            "parts": _rounded(
+                np.append(parts[number], shown["score"][number] - parts[number].sum()), 2
+            ),
+            "nearest": nearest[:NEAREST],
+            "overall": _rounded(overall[:, number], 1),
+            "rates": _rounded(rates[:, :, number].T, 1),
+            "relevance": _rounded(relevance[:, :, number].T, 2),
+        }
+    return terms
+
+
+def describe_subgroups(
+    shown: pl.DataFrame, subgroups: Path, presence: pl.DataFrame, usage: Usage
+) -> list[dict[str, Any]]:
+    members = read_parquet(subgroups / "members.parquet")
+    forums = (
+        presence.join(members, on="user")
+        .group_by("subgroup", "community")
+        .agg(pl.col.posts.sum(), people=pl.col.user.n_unique())
+        .with_columns(share=pl.col.posts / pl.col.posts.sum().over("subgroup"))
+        .filter(pl.col.people >= usage.min_members)
+        .sort("share", "community", descending=[True, False])
+    )
+    overused = shown["ratio"].to_numpy() >= EMERGING_RATIO
+
+    def distinctive(group: int, periods: slice, most: int) -> list[int]:
+        """Terms that this group uses more than the others do, and that many in it use."""
+        count, tokens = usage.count[periods].sum(axis=0), usage.tokens[periods].sum(axis=0)
+        expected = count.sum(axis=0) * tokens[group] / max(tokens.sum(), 1)
+        people = usage.users[periods, group].max(axis=0)
+        score = np.log((count[group] + 1) / (expected + 1)) * np.log1p(people)
+        score *= overused & (people >= usage.min_members)
+        return [int(term) for term in np.argsort(-score, kind="stable")[:most] if score[term] > 0]
+
+    third = -(-len(usage.periods) // 3)
+    return [
+        {
+            "number": group,
+            "size": size,
+            "members": _rounded(usage.hide(usage.members, usage.members)[:, group - 1], 0),
+            "forums": forums.filter(subgroup=group)
+            .select("community", pl.col.share.round(2))
+            .rows()[:5],
+            "terms": distinctive(group - 1, slice(None), DISTINCTIVE),
+            "early": distinctive(group - 1, slice(third), 5),
+            "late": distinctive(group - 1, slice(-third, None), 5),
+        }
+        for group, size in members["subgroup"].value_counts().sort("subgroup").iter_rows()
+        if size >= usage.min_members
+    ]
+
+
+def describe_evaluation(table2: Path, by_seed: Path, labels: Path) -> dict[str, Any]:
+    data, curves = against_test_set(by_seed, labels), {}
+    for method in filter(
+        None, (RECOMMENDED, data.best("listn-"), data.best(*BASELINES), "baseline/frequency")
+    ):
+        hits = np.cumsum(
+            data.labels[np.argsort(-np.mean(data.runs[method], axis=0), kind="stable")]
+        )
+        at = np.unique(np.linspace(0, len(hits) - 1, CURVE_POINTS).astype(int))
+        curves[method] = _rounded(np.stack([hits[at] / hits[-1], hits[at] / (at + 1)]), 3)
+    return {"rows": pl.read_csv(table2, glob=False).to_dicts(), "curves": curves}
