@@ -1,9 +1,9 @@
 """Every method's AP over the whole vocabulary and precision at 100, without and with seeds."""
 
 import numpy as np
+
 from corpora import Corpus, parse_corpora, with_mean
 from harness import build, print_table
-
 from listn.evaluation.metrics import measure, precision_at
 from listn.scoring.recommended import recommend
 from listn.scoring.table import RECOMMENDED

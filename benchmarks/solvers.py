@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 import torch
+
 from corpora import Corpus, parse_corpora
 from harness import CORES, build, print_table
-
 from listn import load_run
 from listn.model.adam import AdamSettings, fit_adam
 from listn.model.als import AlsSettings, fit_als

@@ -14,12 +14,11 @@ from typing import Any
 os.environ["POLARS_MAX_THREADS"] = "1"
 
 import numpy as np
-import peers
 import polars as pl
 import torch
-from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
-from solvers import stored_steps
 
+import peers
+from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
 from listn.cli import ROOT
 from listn.corpus.ingest import ingest
 from listn.corpus.steps import tokenise_posts
@@ -29,6 +28,7 @@ from listn.model.least_squares import Update
 from listn.model.objective import Factors, Objective, filled_rows
 from listn.model.workers import Workers, choose_device
 from listn.text.tokeniser import Tokeniser
+from solvers import stored_steps
 
 Row = list[object]
 SAMPLE_POSTS = 50_000

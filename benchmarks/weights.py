@@ -1,9 +1,9 @@
 """The recommended score's weights: fitted to all corpora, fitted to all but one, and ablated."""
 
 import numpy as np
+
 from corpora import Corpus, parse_corpora, with_mean
 from harness import build, print_table
-
 from listn.scoring.recommended import WEIGHTS, contributions
 from listn.scoring.signals import SIGNALS
 

@@ -5,7 +5,6 @@ from math import log, log2
 import numpy as np
 import polars as pl
 import pytest
-from support import APRIL, ROOT, comment, ndjson
 
 from listn.corpus import vocabulary
 from listn.corpus.background import count_background
@@ -20,6 +19,7 @@ from listn.messages import InputError
 from listn.scoring.baselines import score_baselines, weighted_log_odds
 from listn.scoring.signals import distinct_contexts
 from listn.text.tokeniser import Tokeniser
+from support import APRIL, ROOT, comment, ndjson
 
 BACKGROUND = pl.DataFrame({"word": ["the", "pot", "x00"], "count": [79.0, 19.0, 2.0]})
 

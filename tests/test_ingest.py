@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 import openpyxl
 import polars as pl
 import pytest
-from support import APRIL, comment, ndjson, read_corpus
 
 from listn.corpus.periods import span, step_at
 from listn.corpus.times import TimeReader
 from listn.files.streams import MAX_RECORD_BYTES, zstd
 from listn.messages import InputError
+from support import APRIL, comment, ndjson, read_corpus
 
 
 def wide_window(data):

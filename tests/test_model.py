@@ -19,7 +19,7 @@ from listn.model.workers import Workers, choose_device
 CPU = Workers(torch.device("cpu"), 2)
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 MODELS = pytest.mark.parametrize("weights", [(1.0,), (1.0, 0.7)], ids=["listn-c", "listn-ca"])
-ADAM = AdamSettings(0.02, 16, 25, 5, 1e-3, False)
+ADAM = AdamSettings(0.05, 16, 60, 25, 1e-3, False)
 
 
 def problem(weights, seed=0, steps=3, users=9, words=12):

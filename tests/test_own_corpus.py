@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 import yaml
+
 from support import APRIL, ROOT, TINY, Project, comment, merged, ndjson, simulated_files
 
 OWN = merged(TINY, {"corpus": {"paths": ["posts.ndjson"]}, "filters": {"min_users": 1}})

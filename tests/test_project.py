@@ -8,13 +8,13 @@ import tomllib
 import polars as pl
 import pytest
 import yaml
-from support import ROOT
 
 from listn.cli import snakemake_arguments
 from listn.launch.fingerprint import PACKAGE, source_files
 from listn.launch.settings import validated
 from listn.launch.sources import Sources
 from listn.model.embeddings import Embeddings
+from support import ROOT
 
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 CONDA_NAMES = {"matplotlib-base": "matplotlib", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
@@ -23,7 +23,7 @@ IMPORT_NAMES = {
     "dateutil": "python-dateutil",
     "backports": "backports.zstd",
 }
-LAYERS = "launch files text corpus labels simulation matrices model scoring evaluation analysis report".split()
+LAYERS = ["launch", "files", "text", "corpus", "labels", "simulation", "matrices", "model", "scoring", "evaluation", "analysis", "report"]
 RULES = re.findall(
     r'call=call\("([\w.]+)\.\w+"\).*?conda:\s+(\w+)',
     "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk")),

@@ -16,7 +16,7 @@ from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import cluster
 from listn.scoring.recommended import recommend
-from listn.scoring.signals import SIGNALS, best_derivative, neighbour_mean
+from listn.scoring.signals import SIGNALS, best_derivative, is_misspelling, neighbour_mean
 from listn.scoring.subgroups import assign_subgroups
 from listn.store import write_csv
 
@@ -85,6 +85,12 @@ def test_neighbours_and_roots():
     assert best_derivative(words, np.array([9.0, 2, 3, 0, 7])).tolist() == [3, 0, 0, 0, 0]
 
 
+def test_misspellings():
+    words = ["because", "becuase", "becase", "becauses", "belcast"]
+    rates = np.array([1e-3, 1e-7, 1e-8, 1e-8, 1e-8])
+    assert is_misspelling(words, np.array([900, 9, 9, 9, 9]), rates).tolist() == [0, 1, 1, 0, 0]
+
+
 def planted_signals():
     rng, size = np.random.default_rng(0), 1500
     truth = np.arange(size) < 150
@@ -93,7 +99,7 @@ def planted_signals():
     words = [f"w{n}x{'ling' if truth[n] and n % 3 else n % 97}" for n in range(size)]
     vectors = unit_length(rng.normal(size=(size, 8)) + 2 * truth[:, None] * np.eye(8)[0])
     return pl.DataFrame(
-        {"word": words, "ratio": np.exp(columns["overuse"]), **columns, "vector": vectors}
+        {"word": words, "count": 30, "ratio": np.exp(columns["overuse"]), **columns, "vector": vectors}
     ), truth
 
 

@@ -7,9 +7,9 @@ import shutil
 import openpyxl
 import polars as pl
 import pytest
-from support import TINY, Project, merged
 
 import listn
+from support import TINY, Project, merged
 
 PAPER_ROWS = [
     *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
@@ -145,7 +145,7 @@ def test_a_sheet_filled_in_place_is_used_and_never_touched(project, tmp_path):
     filled = path.read_bytes()
 
     copy.change({"annotation": {"top": 999}})
-    copy.build("annotation/sheet.xlsx", "sheet")
+    copy.build("annotation/sheet.xlsx")
     asked = {
         row[1] for row in openpyxl.load_workbook(path.with_name("sheet-2.xlsx")).active.values
     } - {"word"}

@@ -60,8 +60,6 @@ rule by_step:
     params:
         call=call("analysis.relevance.write_by_step"),
         biases=CONFIG["scoring"]["biases"],
-    group:
-        "small"
     resources:
         mem_mb=scaled(500, 2),
         runtime=scaled(10),
@@ -111,8 +109,6 @@ rule variation:
     params:
         call=call("analysis.variation.write_variation"),
         simulated=SOURCES.simulated,
-    group:
-        "small"
     resources:
         mem_mb=scaled(600, 0.5),
         runtime=scaled(10),

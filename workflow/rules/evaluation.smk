@@ -4,8 +4,11 @@
 KNOWN = only_if(SOURCES.lexicons, rules.known.output.known, "This target needs known terms. List a file of them in `lexicons`.")
 FILLED_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
 RETURNED = sorted({*FILLED_SHEETS, *SOURCES.annotations})
-if FILLED_SHEETS and workflow.is_main_process:
-    logger.info(f"Edited sheets are never rewritten. The target `sheet` writes a new sample to {NEXT_SHEET}.")
+for filled in FILLED_SHEETS:
+    asked = workflow.dag_settings.targets if workflow.dag_settings else ()
+    if str(filled) in asked:
+        logger.info(f"{filled} has been edited, and is kept. The new sample goes to {NEXT_SHEET}.")
+        workflow.dag_settings.targets = {*asked, str(NEXT_SHEET)} - {str(filled)}
 
 
 rule table1:

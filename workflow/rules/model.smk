@@ -14,8 +14,6 @@ rule content:
         "results/logs/content/{step}.log",
     params:
         call=call("matrices.build.build_content"),
-    group:
-        "small"
     resources:
         mem_mb=scaled(400, 9),
         runtime=scaled(10),
@@ -36,8 +34,6 @@ rule adjacency:
     params:
         call=call("matrices.adjacency.build_adjacency"),
         thread_cap=CONFIG["model"]["thread_cap"],
-    group:
-        "small"
     resources:
         mem_mb=scaled(500, 10),
         runtime=scaled(10),

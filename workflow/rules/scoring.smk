@@ -14,8 +14,6 @@ rule baselines:
         "results/logs/baselines.log",
     params:
         call=call("scoring.baselines.score_baselines"),
-    group:
-        "small"
     resources:
         mem_mb=scaled(500, 8),
         runtime=scaled(10),
@@ -81,8 +79,6 @@ rule centroids:
     params:
         call=call("scoring.methods.score_model"),
         biases=CONFIG["scoring"]["biases"],
-    group:
-        "small"
     resources:
         mem_mb=scaled(500, 1),
         runtime=scaled(10),
@@ -103,8 +99,6 @@ rule kmeans:
         call=call("scoring.clusters.score_clusters"),
         unit=CONFIG["clusters"]["unit_length"],
         biases=CONFIG["scoring"]["biases"],
-    group:
-        "small"
     resources:
         mem_mb=scaled(400, 0.6),
         runtime=scaled(3, 0.01),
@@ -128,8 +122,6 @@ rule subgroups:
         wanted=CONFIG["subgroups"],
         min_members=CONFIG["report"]["min_members"],
         biases=CONFIG["scoring"]["biases"],
-    group:
-        "small"
     resources:
         mem_mb=scaled(600, 1),
         runtime=scaled(10),
@@ -174,8 +166,6 @@ rule recommended:
         "results/logs/recommended.log",
     params:
         call=call("scoring.recommended.score_recommended"),
-    group:
-        "small"
     resources:
         mem_mb=scaled(700, 10),
         runtime=scaled(10),

@@ -55,8 +55,6 @@ rule add_phrases:
         "results/logs/add_phrases/{step}.log",
     params:
         call=call("corpus.phrases.add_phrases"),
-    group:
-        "small"
     resources:
         mem_mb=scaled(500, 16),
         runtime=scaled(10),

@@ -15,7 +15,9 @@ def is_member_name(words: pl.DataFrame, members: pl.DataFrame) -> pl.Series:
     spellings = members.select("posts", piece=pl.col.author.str.extract_all(r"[\p{L}\p{M}\p{N}]+"))
 
     def posts_under(name: pl.Expr) -> pl.Expr:
-        named = spellings.select("posts", name=name).explode("name").drop_nulls()
+        named = (
+            spellings.select("posts", name=name).explode("name", empty_as_null=False).drop_nulls()
+        )
         most = named.group_by("name").agg(pl.col.posts.max())
         return pl.col.word.replace_strict(most["name"], most["posts"], default=0)
 

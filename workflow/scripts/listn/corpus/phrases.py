@@ -86,7 +86,7 @@ def add_phrases(tokens: Path, phrases: Path, phrased: Path) -> None:
     step, known = StepTokens(tokens), read_parquet(phrases)["word"]
     plain = step.tokens()
     parts = known.str.split(" ")
-    words = parts.explode().drop_nulls().unique().sort()
+    words = parts.explode(empty_as_null=False).drop_nulls().unique().sort()
     number = {word: place + 1 for place, word in enumerate(words)}
     keys = pl.Series(
         [sum(number[word] << _BITS * n for n, word in enumerate(part[::-1])) for part in parts],

@@ -33,7 +33,7 @@ def term_rates(
     parts = (
         terms.select(total="count", word=pl.col.word.str.split(" "))
         .with_row_index("term")
-        .explode("word")
+        .explode("word", empty_as_null=False)
         .join(words.select("word", "count"), on="word", how="left", maintain_order="left")
     )
     parts = parts.with_columns(rate=word_rates(parts["word"], background, pseudo_count))

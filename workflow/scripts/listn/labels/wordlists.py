@@ -72,7 +72,9 @@ def mark_standard(
         count = pl.col("count")
         listed = read_parquet(background).filter(count >= STANDARD_RATE * count.sum())["word"]
     parts = (
-        read_parquet(words, "word").with_columns(part=pl.col.word.str.split(" ")).explode("part")
+        read_parquet(words, "word")
+        .with_columns(part=pl.col.word.str.split(" "))
+        .explode("part", empty_as_null=False)
     )
     parts = parts.with_columns(standard=pl.col.part.is_in(listed.implode()))
     marked = parts.group_by("word", maintain_order=True).agg(pl.col.standard.all())

@@ -2,6 +2,9 @@
 
 Words are split into folds, and each fold is corrected by a model of the other folds' labels. So no
 word is ever scored by a model that saw its label.
+
+Glossaries favour common words, and the terms still to be found are rarer. So the signals and the
+frequency of a word only explain which terms are known; the correction comes from likeness to them.
 """
 
 import zlib
@@ -11,18 +14,25 @@ import polars as pl
 from scipy import sparse
 from scipy.special import expit
 
-from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.signals import SIGNALS
 
 FOLDS = 10
 # With fewer terms than this there is nothing to learn, and the score stays as it is.
 FEWEST_SEEDS = 10
-# The correction is pulled toward nothing with this force, and then applied by this share.
-RIDGE = 30.0
-SHARE = 0.5
+RIDGE = 10.0
+# Score per unit of log odds.
+SCALE = 0.5
 # A word with no label may still be in-group, so it counts less than one labelled "no".
 LABELLED_NO = 3.0
 AFFIX_LENGTHS = (3, 4, 5)
+SHORTEST_STEM = 4
+NEAREST = 5
+_BLOCK = 2048
+
+
+def _links(cells: set[tuple[int, int]], shape: tuple[int, int]) -> sparse.csr_array:
+    rows, columns = np.array(sorted(cells), int).reshape(-1, 2).T
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
 
 
 def _affixes(words: list[str]) -> sparse.csr_array:
@@ -34,8 +44,20 @@ def _affixes(words: list[str]) -> sparse.csr_array:
         for size in AFFIX_LENGTHS
         for affix in (f"<{word}>"[: size + 1], f"<{word}>"[-size - 1 :])
     }
-    rows, columns = np.array(sorted(cells)).T
-    return sparse.csr_array((np.ones(len(rows)), (rows, columns)))
+    return _links(cells, (len(words), len(number)))
+
+
+def _stems(words: list[str]) -> sparse.csr_array:
+    """Words by the shorter words with which they begin or end."""
+    number = {word: row for row, word in enumerate(words)}
+    cells = {
+        (row, number[stem])
+        for row, word in enumerate(words)
+        for size in range(SHORTEST_STEM, len(word))
+        for stem in (word[:size], word[-size:])
+        if stem in number
+    }
+    return _links(cells, (len(words), len(words)))
 
 
 def _affix_surprise(
@@ -49,10 +71,26 @@ def _affix_surprise(
     return best
 
 
+def _nearest_seeds(vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The mean cosine with the nearest few seeds other than the word itself."""
+    means = []
+    for start in range(0, len(vectors), _BLOCK):
+        likeness = vectors[start : start + _BLOCK] @ vectors[seeds].T
+        own = np.flatnonzero((seeds >= start) & (seeds < start + _BLOCK))
+        likeness[seeds[own] - start, own] = -1
+        means.append(np.partition(likeness, -NEAREST, axis=1)[:, -NEAREST:].mean(axis=1))
+    return np.concatenate(means)
+
+
+def _standardised(columns: np.ndarray) -> np.ndarray:
+    return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-9)
+
+
 def _logistic(
-    features: np.ndarray, labels: np.ndarray, weights: np.ndarray, ridge: np.ndarray
+    features: np.ndarray, labels: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """Newton's method, with a penalty of its own for each coefficient."""
+    """Ridge logistic regression by Newton's method. The first feature is the constant."""
+    ridge = np.append(1e-6, np.full(features.shape[1] - 1, RIDGE))
 
     def loss(beta: np.ndarray) -> float:
         logits = features @ beta
@@ -61,45 +99,45 @@ def _logistic(
     beta = np.zeros(features.shape[1])
     for _ in range(50):
         p = expit(features @ beta)
-        gradient = features.T @ (weights * (p - labels)) + ridge * beta
-        step = np.linalg.solve(
-            (features.T * (weights * p * (1 - p))) @ features + np.diag(ridge), gradient
-        )
+        curvature = (features.T * (weights * p * (1 - p))) @ features + np.diag(ridge)
+        step = np.linalg.solve(curvature, features.T @ (weights * (p - labels)) + ridge * beta)
         before = loss(beta)
         while loss(beta - step) > before + 1e-9:
             step /= 2
         beta -= step
-        if np.abs(step).max() < 1e-5:
+        if np.abs(step).max() < 1e-4:
             break
     return beta
 
 
 def learn_from_labels(
-    signals: pl.DataFrame, base: np.ndarray, positive: np.ndarray, negative: np.ndarray
+    signals: pl.DataFrame, positive: np.ndarray, negative: np.ndarray
 ) -> np.ndarray:
-    correction = np.zeros(len(base))
+    correction = np.zeros(signals.height)
     if not positive.any():
         return correction
     words, vectors = signals["word"].to_list(), signals["vector"].to_numpy()
     fold_of = np.array([zlib.crc32(word.encode()) % FOLDS for word in words])
-    affixes, line = _affixes(words), np.column_stack([np.ones(len(base)), base])
+    affixes, stems = _affixes(words), _stems(words)
+    described = signals.select(*SIGNALS, pl.col.ratio.log(), pl.col("count").log()).to_numpy()
+    plain = np.column_stack([np.ones(len(words)), _standardised(described)])
     for fold in range(FOLDS):
         train = fold_of != fold
-        seeds, weights = positive & train, train * np.where(negative, LABELLED_NO, 1)
+        seeds, weights = (positive & train) * 1.0, train * np.where(negative, LABELLED_NO, 1)
         if seeds.sum() < FEWEST_SEEDS:
             continue
-        plain = _logistic(line, seeds, weights, np.full(2, 1e-3))
-        expected = expit(line @ plain) * train
-        learned = [
-            nearest_seed(vectors, np.flatnonzero(seeds)),
-            _affix_surprise(affixes, seeds.astype(float), expected),
+        expected = expit(plain @ _logistic(plain, seeds, weights)) * train
+        surprise = (weights * (seeds - expected)).astype(vectors.dtype)
+        likeness = [
+            # Toward the unexpected seeds in the embedding, the word's own part taken out.
+            vectors @ (surprise @ vectors) - surprise,
+            _nearest_seeds(vectors, np.flatnonzero(seeds)),
+            _affix_surprise(affixes, seeds, expected),
+            stems @ seeds > 0,
         ]
-        extra = np.column_stack(
-            [signals.select(*SIGNALS).to_numpy(), np.log(signals["ratio"]), *learned]
-        )
-        extra = (extra - extra.mean(axis=0)) / np.maximum(extra.std(axis=0), 1e-9)
-        ridge = np.concatenate([np.full(2, 1e-3), np.full(extra.shape[1], RIDGE)])
-        features = np.column_stack([line, extra])
-        gain = features @ _logistic(features, seeds, weights, ridge) - line @ plain
-        correction[~train] = SHARE * gain[~train] / max(plain[1], 1)
+        extra = _standardised(np.column_stack(likeness))
+        beta = _logistic(np.hstack([plain, extra]), seeds, weights)
+        # A likeness counts as far as it predicts seeds, and never against a word.
+        trusted = np.maximum(beta, 0)[plain.shape[1] :]
+        correction[~train] = SCALE * extra[~train] @ trusted
     return correction

@@ -22,6 +22,7 @@ WEIGHTS = {
     "own_words": 2.5,
     "shared": 1.75,
     "lower_case": 0.9,
+    "spelling": 0.5,
 }
 
 
@@ -32,8 +33,7 @@ def contributions(signals: pl.DataFrame, weights: Mapping[str, float] = WEIGHTS)
 
 
 def recommend(signals: pl.DataFrame, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
-    base = contributions(signals).sum(axis=1)
-    return base + learn_from_labels(signals, base, positive, negative)
+    return contributions(signals).sum(axis=1) + learn_from_labels(signals, positive, negative)
 
 
 def score_recommended(signals: Path, known: Path, annotated: Path | None, scores: Path) -> None:

@@ -23,9 +23,11 @@ SIGNALS = {
     "own_words": "in people's own sentences, not pasted ones",
     "shared": "not mostly one person's",
     "lower_case": "not written like a Name",
+    "spelling": "not a slip for a commoner word",
 }
 NEIGHBOURS = 20
 SHORTEST_ROOT, LONGEST_ENDING = 3, 4
+SHORTEST_SLIP, SLIP_RARITY, COMMON_RATE = 5, 100, 3e-6
 # A user's taste for over-used words is shrunk as if they had written this many plain ones too.
 PRIOR_TOKENS = 200
 _BLOCK = 256
@@ -89,6 +91,27 @@ def best_derivative(words: pl.Series, values: np.ndarray) -> np.ndarray:
     return best
 
 
+def is_misspelling(words: list[str], counts: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """A letter dropped, added, changed or moved from a word that is far commoner, here and outside."""
+
+    def shortened(word: str) -> set[str]:
+        return {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}
+
+    sources: dict[str, int] = {}
+    for row in np.flatnonzero(rates >= COMMON_RATE)[::-1].tolist():
+        sources.update(dict.fromkeys(shortened(words[row]), row))
+    result = np.zeros(len(words), bool)
+    for row in np.flatnonzero(rates < COMMON_RATE).tolist():
+        word = words[row]
+        result[row] = len(word) >= SHORTEST_SLIP and any(
+            counts[source] > 2 * counts[row]
+            and rates[source] > SLIP_RARITY * rates[row]
+            and not word.startswith(words[source])
+            for source in (sources[form] for form in shortened(word) if form in sources)
+        )
+    return result
+
+
 def gather_signals(
     words: Path,
     users: Path,
@@ -104,7 +127,8 @@ def gather_signals(
     count, user_count = (vocabulary[name].to_numpy() for name in ("count", "users"))
     present = read_steps(presence)
     written = np.bincount(present["user"], present["tokens"], len(authors))
-    ratio = np.log(count / written.sum() / vocabulary["background"].to_numpy())
+    rates = vocabulary["background"].to_numpy()
+    ratio = np.log(count / written.sum() / rates)
     excess = np.maximum(ratio, 0)
 
     # One sum holds both a user's count of a word and, in the high bits, their steps with it.
@@ -139,8 +163,9 @@ def gather_signals(
         "own_words": np.log(contexts / count),
         "shared": -heaviest / count,
         "lower_case": -vocabulary["titled"].to_numpy() / count,
+        "spelling": -1.0 * is_misspelling(terms.to_list(), count, rates),
     }
     values["brevity"] += np.log(parts)
-    schema = {"word": pl.String, "ratio": pl.Float64} | dict.fromkeys(SIGNALS, pl.Float64)
-    frame = pl.DataFrame({"word": terms, "ratio": np.exp(ratio), **values, "vector": unit})
+    schema = {"word": pl.String, "count": pl.Int64, "ratio": pl.Float64} | dict.fromkeys(SIGNALS, pl.Float64)
+    frame = vocabulary.with_columns(ratio=np.exp(ratio), vector=pl.Series(unit), **values)
     write_parquet(frame, signals, schema | {"vector": pl.Array(pl.Float32, unit.shape[1])})

@@ -58,7 +58,12 @@ def _apply(texts: pl.Series, rules: Rules) -> pl.Series:
 def _unescape(texts: pl.Series) -> pl.Series:
     # Only entities that end in a semicolon: html.unescape would also change "moss&notes".
     texts = texts.str.replace_all(r"&(?:amp;)+", "&")
-    found = texts.str.extract_all(r"&#?[0-9A-Za-z]{1,30};").explode().drop_nulls().unique()
+    found = (
+        texts.str.extract_all(r"&#?[0-9A-Za-z]{1,30};")
+        .explode(empty_as_null=False)
+        .drop_nulls()
+        .unique()
+    )
     entities = found.to_list()
     if not entities:
         return texts

@@ -83,7 +83,9 @@ class Tokeniser:
 
         spelled = self._words_of(chunks, boundaries, handles)
         sizes = spelled.list.len().to_numpy().astype(np.int64)
-        words, word_ids = encode(spelled.filter(sizes > 0).explode().cast(pl.String))
+        words, word_ids = encode(
+            spelled.filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
+        )
         starts = np.concatenate([[0], np.cumsum(sizes)])
         ids_of_chunk = pa.LargeListArray.from_arrays(
             pl.Series(starts).to_arrow(), pl.Series(word_ids).to_arrow()
