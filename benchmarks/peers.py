@@ -49,11 +49,11 @@ def implicit_sweeps(
 class GatherAdam:
     """Adam with W copied once for each row of the batch, and the whole penalty at every batch."""
 
-    def __init__(self, steps: int, users: int, words: int, dimensions: int) -> None:
+    def __init__(self, steps: int, shape: tuple[int, int], dimensions: int) -> None:
         self.u, self.w = (
-            (0.05 * torch.rand(steps, rows, dimensions)).requires_grad_() for rows in (users, words)
+            (0.05 * torch.rand(steps, rows, dimensions)).requires_grad_() for rows in shape
         )
-        self.b, self.c = (torch.zeros(steps, rows, requires_grad=True) for rows in (users, words))
+        self.b, self.c = (torch.zeros(steps, rows, requires_grad=True) for rows in shape)
         self.optimiser = torch.optim.AdamW([self.u, self.w, self.b, self.c], lr=1e-3)
 
     def train(self, step: int, users: torch.Tensor, targets: torch.Tensor) -> None:

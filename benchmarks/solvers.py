@@ -29,7 +29,7 @@ def stored_steps(folder: Path) -> list[Step]:
 
 
 def course(steps: list[Step], settings: dict[str, Any], solver: str) -> list[tuple[float, float]]:
-    """Seconds and objective after each sweep or epoch, with no early stop. Measuring is not timed."""
+    """Seconds and objective after each pass, with no early stop. Measuring is not timed."""
     workers, objective = Workers(torch.device("cpu"), CORES), objective_of(settings)
     points, began = [], time.perf_counter()
 

@@ -138,7 +138,8 @@ class Bench:
             # Compressed frames may simply follow one another.
             longer = self.work / f"dump{copies}.ndjson.zst"
             longer.write_bytes(path.read_bytes() * copies)
-            code = "import sys, pathlib, listn.corpus.ingest as i; i.ingest(*map(pathlib.Path, sys.argv[1:]), {})"
+            code = "import sys, pathlib, listn.corpus.ingest as i\n"
+            code += "i.ingest(*map(pathlib.Path, sys.argv[1:]), {})"
             paths = map(str, (longer, ROOT / "resources/bots.txt", *outputs))
             yield alone(
                 f"Ingest {copies}M records",
@@ -155,7 +156,7 @@ class Bench:
         )
         sweeper, factors = Sweeper([[matrix]], OBJECTIVE, workers), Factors(users, [words])
         ours = seconds(lambda: sweeper.sweep(factors, Update(0.01, 3, 1)), 5)
-        name = f"One sweep of 3 CG steps, {matrix.shape[0]:,} x {matrix.shape[1]:,}, {matrix.nnz:,} cells"
+        name = f"One sweep of 3 CG steps, {matrix.shape}, {matrix.nnz:,} cells"
         yield compared(name, ours, min(peers.implicit_sweeps(matrix, 100, CORES, 5)))
 
         trainer = Trainer(steps, OBJECTIVE, AdamSettings(1e-3, 80, 1, 1, 0, False), 0, workers)
@@ -168,7 +169,7 @@ class Bench:
 
         ours = seconds(train, 2) / len(batches)
         torch.set_num_threads(CORES)
-        peer, (step, rows) = peers.GatherAdam(len(steps), *steps[0][0].shape, 100), batches[0]
+        peer, (step, rows) = peers.GatherAdam(len(steps), steps[0][0].shape, 100), batches[0]
         targets = torch.from_numpy(steps[step][0][rows].toarray())
         yield compared(
             "One adam step",
@@ -182,11 +183,11 @@ def write_dump(posts: Path, path: Path, records: int) -> None:
     import zstandard
 
     rng = np.random.default_rng(0)
-    kinds = [None, False, True, 0, [], {}, "text"]
-    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(33)}
+    kinds: list[object] = [None, False, True, 0, [], {}, "text"]
+    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(38)}
     with zstandard.open(path, "wt", encoding="utf-8") as out:
         for post in pl.read_parquet(posts, n_rows=records).iter_rows(named=True):
-            link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title_of_some_words/{post['id']}/"
+            link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title/{post['id']}/"
             extra = {
                 "link_id": "t3_" + post.pop("thread"),
                 "permalink": link,

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+
 from support import TINY, Project, merged, simulated_files
 
 COMPARED = ("ingest.json", "lexicon.csv", "table2.csv", "scores.parquet")
@@ -12,7 +13,9 @@ class Study:
         self.folder, self.data = folder, folder / "my data"
         posts, _ = simulated_files(self.data)
         for part in range(3):
-            posts.filter(pl.int_range(pl.len()) % 3 == part).write_csv(self.data / f"part {part}.csv")
+            posts.filter(pl.int_range(pl.len()) % 3 == part).write_csv(
+                self.data / f"part {part}.csv"
+            )
         self.settings = merged(
             TINY,
             {

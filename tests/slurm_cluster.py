@@ -1,6 +1,6 @@
 """Runs a command beside a one-node Slurm with a pretend GPU: slurm_cluster.py FOLDER COMMAND...
 
-Start it as root under `unshare --net --mount`, so that it sees only loopback and its own /etc/slurm.
+Start it as root under `unshare --net --mount`, so it sees only loopback and its own /etc/slurm.
 """
 
 import os
@@ -35,7 +35,9 @@ def configure(folder):
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=32000 Gres=gpu:1",
         "PartitionName": f"short Nodes={host} Default=YES",
     }
-    (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    (folder / "slurm.conf").write_text(
+        "".join(f"{key}={value}\n" for key, value in settings.items())
+    )
     os.mknod(folder / "gpu", stat.S_IFCHR | 0o666, os.stat("/dev/null").st_rdev)
     (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu\n")
     # The second address is there because Slurm's name look-up ignores 127.0.0.1.
@@ -62,7 +64,10 @@ def main(folder, command):
         daemons = [subprocess.Popen(munge, stdout=log, stderr=log)]
         try:
             wait_for((folder / "munge.socket").exists)
-            daemons += [subprocess.Popen([name, "-D"], stdout=log, stderr=log) for name in ("slurmctld", "slurmd")]
+            daemons += [
+                subprocess.Popen([name, "-D"], stdout=log, stderr=log)
+                for name in ("slurmctld", "slurmd")
+            ]
             wait_for(lambda: b"idle" in subprocess.run(["sinfo"], capture_output=True).stdout)
             return subprocess.run(command, timeout=600).returncode
         finally:

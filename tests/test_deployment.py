@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from polars.testing import assert_frame_equal
+
 from support import ENV, ROOT, SNAKEMAKE, Project
 
 pytestmark = pytest.mark.deployment
@@ -29,14 +30,21 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     run(venv / "bin/pip", "install", "--no-deps", *tmp_path.glob("*.whl"))
     # The dependencies are borrowed. A folder added this way does not bring the checkout with it.
-    (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
     before, listn = set(venv.rglob("*")), venv / "bin/listn"
     assert "listn 0." in run(listn, "--version") and "examples" in run(listn, "--help")
     run(listn, "init", work)
     assert "# e.g. 2018-04" in (work / "config.yaml").read_text()
     project = Project(work, study.settings)
     project.command()
-    output = subprocess.run([listn, "run", *(f"results/{name}" for name in study.targets)], cwd=work, capture_output=True, text=True).stderr
+    output = subprocess.run(
+        [listn, "run", *(f"results/{name}" for name in study.targets)],
+        cwd=work,
+        capture_output=True,
+        text=True,
+    ).stderr
     assert str(ROOT / "workflow") not in output and study.outcome(project) == study.expected
     run(listn, "run", "--report", "snakemake.html", "results/table2.csv", cwd=work)
     assert "table2.csv" in (work / "snakemake.html").read_text()
@@ -57,22 +65,51 @@ def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
     )
     local = Project(study.folder / "clean", {})
     # Other builds of the numeric libraries round otherwise, which may move a K-means run.
-    counted = (one.table("table2.csv").filter(model="baseline").select("method", "ap") for one in (project, local))
+    counted = (
+        one.table("table2.csv").filter(model="baseline").select("method", "ap")
+        for one in (project, local)
+    )
     assert_frame_equal(*counted, abs_tol=0.01)
-    fitted = (one.table("table2.csv").filter(method="community").select("model", "ap") for one in (project, local))
+    fitted = (
+        one.table("table2.csv").filter(method="community").select("model", "ap")
+        for one in (project, local)
+    )
     assert_frame_equal(*fitted, abs_tol=0.01)
 
 
-@pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid() != 0, reason="needs Slurm and root")
+@pytest.mark.skipif(
+    not shutil.which("slurmctld") or os.geteuid() != 0, reason="needs Slurm and root"
+)
 def test_slurm_gives_the_local_table2(study, tmp_path):
     project = Project(tmp_path / "work", study.settings)
     # A socket's path must be short.
     with tempfile.TemporaryDirectory() as state:
-        cluster = ["unshare", "--net", "--mount", sys.executable, ROOT / "tests/slurm_cluster.py", state]
+        cluster = [
+            "unshare",
+            "--net",
+            "--mount",
+            sys.executable,
+            ROOT / "tests/slurm_cluster.py",
+            state,
+        ]
         site = ["--default-resources", "slurm_partition=short", "--slurm-no-account"]
-        eager = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"]
-        options = ["--profile", ROOT / "profiles/slurm", *site, *eager, "--seconds-between-status-checks", "1"]
-        output = project.build("table2.csv", launcher=[*cluster, *SNAKEMAKE], options=options, env=ENV)
+        eager = [
+            "--slurm-status-command",
+            "squeue",
+            "--slurm-init-seconds-before-status-checks",
+            "1",
+        ]
+        options = [
+            "--profile",
+            ROOT / "profiles/slurm",
+            *site,
+            *eager,
+            "--seconds-between-status-checks",
+            "1",
+        ]
+        output = project.build(
+            "table2.csv", launcher=[*cluster, *SNAKEMAKE], options=options, env=ENV
+        )
         submitted = re.findall(r"JobState=(\w+)", Path(state, "jobs.txt").read_text())
     assert (project.results / "table2.csv").read_bytes() == study.expected["table2.csv"]
     assert set(submitted) == {"COMPLETED"}

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+
 from support import ENV, Project, rules_run
 
 pytestmark = pytest.mark.deployment
@@ -15,7 +16,11 @@ STAGES = ("ingest", "census", "tokenise", "vocabulary", "content", "fit", "kmean
 
 def start(project, targets):
     return subprocess.Popen(
-        project.command(*targets), env=ENV, stderr=subprocess.PIPE, text=True, start_new_session=True
+        project.command(*targets),
+        env=ENV,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
     )
 
 
@@ -45,7 +50,9 @@ def test_a_second_run_in_the_same_folder_is_refused(study, tmp_path):
 def test_a_full_disk(study, tmp_path):
     project = Project(tmp_path, study.settings)
     project.results.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", project.results]).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", project.results]
+    ).returncode:
         pytest.skip("needs the right to mount")
     try:
         code, output = project.attempt(*study.targets)

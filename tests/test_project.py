@@ -23,7 +23,20 @@ IMPORT_NAMES = {
     "dateutil": "python-dateutil",
     "backports": "backports.zstd",
 }
-LAYERS = ["launch", "files", "text", "corpus", "labels", "simulation", "matrices", "model", "scoring", "evaluation", "analysis", "report"]
+LAYERS = [
+    "launch",
+    "files",
+    "text",
+    "corpus",
+    "labels",
+    "simulation",
+    "matrices",
+    "model",
+    "scoring",
+    "evaluation",
+    "analysis",
+    "report",
+]
 RULES = re.findall(
     r'call=call\("([\w.]+)\.\w+"\).*?conda:\s+(\w+)',
     "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk")),

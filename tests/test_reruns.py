@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+
 from support import ROOT, Project, rules_run
 
 pytestmark = pytest.mark.deployment
@@ -40,7 +41,11 @@ def test_partial_reruns(study, tmp_path):
         (swap_in_older_labels, {"test_set", "table2"}, {}),
         (edit_evaluation, {"table2"}, {}),
         ({"model": {"lambda1": 3}}, AFTER_FIT, {"fit": 2}),
-        ({"model": {"adjacency_weight": 2}}, {"fit", "centroids", "kmeans", "scores", "table2"}, {"fit": 1}),
+        (
+            {"model": {"adjacency_weight": 2}},
+            {"fit", "centroids", "kmeans", "scores", "table2"},
+            {"fit": 1},
+        ),
         ({"corpus": {"paths": study.parts(0, 1, 2)}}, AFTER_INGEST | {"ingest"}, {"ingest": 1}),
         ({"corpus": {"paths": study.parts(2)}}, AFTER_INGEST, {}),
         ({"corpus": {"end": "2018-04"}}, AFTER_INGEST | {"ingest"}, {"tokenise": 1}),
@@ -55,4 +60,4 @@ def test_partial_reruns(study, tmp_path):
             clean = study.outcome(study.finished(f"clean {number}", project.settings))
         assert study.outcome(project) == clean, change
     assert len(list(project.results.glob("posts/*"))) == 1
-    assert not [path for path in project.results.glob("*/2018-05")]
+    assert not list(project.results.glob("*/2018-05"))

@@ -99,7 +99,13 @@ def planted_signals():
     words = [f"w{n}x{'ling' if truth[n] and n % 3 else n % 97}" for n in range(size)]
     vectors = unit_length(rng.normal(size=(size, 8)) + 2 * truth[:, None] * np.eye(8)[0])
     return pl.DataFrame(
-        {"word": words, "count": 30, "ratio": np.exp(columns["overuse"]), **columns, "vector": vectors}
+        {
+            "word": words,
+            "count": 30,
+            "ratio": np.exp(columns["overuse"]),
+            **columns,
+            "vector": vectors,
+        }
     ), truth
 
 

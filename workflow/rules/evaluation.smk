@@ -92,7 +92,7 @@ rule sheet:
     params:
         call=call("evaluation.sheet.write_sheet"),
         stamps=stamped(*RETURNED, *SOURCES.test_set),
-        destination=str(NEXT_SHEET),
+        destination=lambda wildcards, output: output.sheet,
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
         simulated=SOURCES.simulated,

@@ -29,7 +29,7 @@ def _missing(run: Run, term: str) -> str:
     )
     if everyone > count:
         text += (
-            f" {everyone - count:,} of its {everyone:,} uses are by members who are active in fewer "
+            f" {everyone - count:,} of its {everyone:,} uses are by members active in fewer "
             f"than {filters['min_steps']} steps (`filters.min_steps`), and do not count."
         )
     return text

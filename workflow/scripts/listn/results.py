@@ -12,7 +12,7 @@ from listn.corpus.concordance import find_uses, spread, with_text
 from listn.corpus.normalise import community_names
 from listn.corpus.steps import StepTokens
 from listn.messages import InputError, listing
-from listn.model.embeddings import Embeddings, unit_length
+from listn.model.embeddings import Embeddings
 from listn.store import read_json, read_parquet, scan_parquet
 from listn.text.excerpts import excerpts
 from listn.text.tokeniser import Tokeniser
@@ -74,7 +74,7 @@ class Run:
         row, fit = self._row(word), self.embeddings()
         if step and step not in fit.steps:
             raise InputError(f"There is no step {step}. The steps are: {listing(fit.steps)}.")
-        unit = unit_length(sum(fit.words(name).vectors for name in ([step] if step else fit.steps)))
+        unit = fit.directions([step] if step else fit.steps)
         table = pl.DataFrame({"word": fit.vocabulary, "cosine": unit @ unit[row]}).to_pandas()
         return table.drop(index=row).set_index("word")["cosine"].nlargest(count)
 
@@ -95,7 +95,7 @@ class Run:
         step: str | None = None,
         reach: int = 10,
     ) -> list[dict[str, Any]]:
-        """Uses by different members, spread over the steps. These quote posts: do not share them."""
+        """Uses by different members, spread over the steps. These quote posts."""
         from concurrent.futures import ThreadPoolExecutor
 
         term, steps = self.term(word), [name for name in self.steps if name.startswith(step or "")]

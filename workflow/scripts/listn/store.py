@@ -15,7 +15,7 @@ def conform(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
 
 
 def write_parquet(frame: pl.DataFrame, path: Path, schema: Schema) -> None:
-    conform(frame, schema).write_parquet(path, compression="lz4")
+    conform(frame, schema).write_parquet(path, compression="lz4", row_group_size=2**19)
 
 
 def read_parquet(path: Path, *columns: str) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""The corpus as a whole: its time steps, what repeats across files, and the account of every post."""
+"""The corpus as a whole: its steps, what repeats across files, and the account of every post."""
 
 from collections import Counter
 from dataclasses import asdict

@@ -94,7 +94,7 @@ class PostReader:
             batch = place(batch, self.match, self.path, threads)
             if communities:
                 batch = self._keep(batch, pl.col.community.is_in(communities), "other_community")
-            batch = to_posts(self._in_range(batch), self.match, self.bots)
+            batch = to_posts(self._in_range(batch).lazy(), self.match, self.bots).collect()
             self.dropped.update(dict(batch["reason"].drop_nulls().value_counts().iter_rows()))
             batch = batch.filter(pl.col.reason.is_null()).with_row_index("record", self.kept)
             self.kept += batch.height
@@ -120,6 +120,11 @@ class PostReader:
         return batch
 
 
+def _arrow(frame: pl.DataFrame) -> Any:
+    # Polars' own form of strings, which saves copying every post.
+    return frame.to_arrow(compat_level=pl.CompatLevel.newest())
+
+
 def ingest(source: Path, bots: Path, posts: Path, tally: Path, reading: dict[str, Any]) -> None:
     reader = PostReader(source, Reading(**reading), bots)
     log.info(f"{source}: layout {reader.match.layout.name}, fields {reader.match.fields}")
@@ -128,7 +133,7 @@ def ingest(source: Path, bots: Path, posts: Path, tally: Path, reading: dict[str
     declared: Counter[str] = Counter()
     with pq.ParquetWriter(
         posts,
-        pl.DataFrame(schema=POSTS).to_arrow().schema,
+        _arrow(pl.DataFrame(schema=POSTS)).schema,
         compression="lz4",
         use_dictionary=["community"],
         write_statistics=["time", "record"],
@@ -138,7 +143,7 @@ def ingest(source: Path, bots: Path, posts: Path, tally: Path, reading: dict[str
             declared.update(batch["author"].filter(batch["declares_bot"]))
             # No row group mixes months, so a step reads only its own posts.
             for part in batch.with_columns(month).partition_by("month", include_key=False):
-                writer.write_table(part.to_arrow(), row_group_size=ROW_GROUP)
+                writer.write_table(_arrow(part), row_group_size=ROW_GROUP)
     with source.open("rb") as stream:
         checksum = hashlib.file_digest(stream, "sha256").hexdigest()
     summary = {

@@ -101,6 +101,8 @@ def match_layout(fields: list[str], columns: Mapping[str, str]) -> Match:
     chosen = {
         role: by_key[field_key(name)] for role, name in columns.items() if field_key(name) in by_key
     }
+    if {"id", "community", "thread"} <= found.keys():
+        found.pop("link", None)
     if "text" in chosen:
         found.pop("selftext", None)
         found.pop("title", None)
@@ -111,4 +113,7 @@ def with_unseen_fields(match: Match) -> dict[str, str]:
     """For JSON, where a field that the first records lack may still come later."""
     if not match.layout.mixed or match.fields.get("text", "body") != "body":
         return match.fields
-    return {role: names.split()[0] for role, names in match.layout.roles.items()} | match.fields
+    unseen = {
+        role: names.split()[0] for role, names in match.layout.roles.items() if role != "link"
+    }
+    return unseen | match.fields

@@ -42,7 +42,7 @@ def bot_pattern(names: list[str]) -> str:
 
 
 def _or_null(text: pl.Expr) -> pl.Expr:
-    return pl.when(text != "").then(text)
+    return pl.when(text.str.len_bytes() > 0).then(text)
 
 
 def convokit_threads(path: Path) -> pl.DataFrame | None:
@@ -89,7 +89,7 @@ def place(
     return batch.with_columns(community=community_name(pl.col.community.fill_null(pl.lit(unnamed))))
 
 
-def to_posts(batch: pl.DataFrame, match: Match, bots: str) -> pl.DataFrame:
+def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
     """Posts, each with the `reason` to drop it or null."""
     title, body = _or_null(pl.col.title), _or_null(pl.col.text)
     if "selftext" in match.fields:
@@ -111,15 +111,14 @@ def to_posts(batch: pl.DataFrame, match: Match, bots: str) -> pl.DataFrame:
         return pl.when(~removed).then(part)
 
     title = own(pl.col.title, pl.col.title.str.contains(_REMOVED_TEXT))
+    body = own(pl.col.text, pl.col.removed)
     bare_id = pl.col.id.str.replace(r"^t[13]_", "")
     thread = pl.coalesce(
         pl.col.thread.str.strip_prefix("t3_"),
         pl.when(pl.col.opens & ("selftext" in match.fields)).then(bare_id),
     )
     batch = batch.with_columns(
-        text=pl.concat_str(
-            title, own(pl.col.text, pl.col.removed), separator="\n\n", ignore_nulls=True
-        ),
+        text=pl.coalesce(title + "\n\n" + body, body, title, pl.lit("")),
         # A submission and a comment may have the same id.
         id=pl.when("opens").then("t3_" + bare_id).otherwise(bare_id),
         thread=pl.col.community + "/" + thread,
@@ -128,7 +127,7 @@ def to_posts(batch: pl.DataFrame, match: Match, bots: str) -> pl.DataFrame:
         .otherwise("community"),
     )
     empty = ~pl.col.text.str.contains(r"\S")
-    maybe_bot = pl.col.text.str.contains_any(["bot", "automatically"], ascii_case_insensitive=True)
+    maybe_bot = pl.col.text.str.contains(r"(?i-u)[ ^]bot\b|med automatically")
     return batch.with_columns(
         declares_bot=pl.when(maybe_bot)
         .then("text")

@@ -17,7 +17,7 @@ def _month_start(year: int, month: int) -> datetime:
 
 
 def span(text: str) -> tuple[int, int]:
-    """The first second of a year, month or day (2018, 2018-04, 2018-04-30), and the one after it."""
+    """The first second of a year, month or day (2018, 2018-04, 2018-04-30), and of the next."""
     found = re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", text.strip())
     if not found:
         raise ValueError(text)

@@ -12,7 +12,7 @@ import polars as pl
 from listn.corpus.census import step_posts
 from listn.corpus.periods import Step
 from listn.files.records import rebatch
-from listn.store import read_json, read_parquet, scan_parquet, write_parquet
+from listn.store import Schema, read_json, read_parquet, scan_parquet, write_parquet
 from listn.text.counting import count_by_group
 from listn.text.tokeniser import Tokeniser, Tokens, concatenate, encode
 
@@ -71,7 +71,7 @@ class StepTokens:
         member = posts["member"].to_numpy()
         usage = count_by_group(tokens.ids, tokens.lengths, len(tokens.words), member, len(authors))
         cells = usage.tocoo()
-        tables = {
+        tables: dict[str, tuple[Schema, dict[str, Any]]] = {
             "words": (
                 WORDS,
                 {

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from listn.files.streams import (
     MAX_RECORD_BYTES,
@@ -44,7 +45,8 @@ def _line_blocks(path: Path) -> Iterator[tuple[range, bytes]]:
             if len(block) - block.rfind(b"\n") + len(rest) > MAX_RECORD_BYTES:
                 raise too_long(path, line + block.count(b"\n"))
             block += rest
-            count = block.count(b"\n") + (not block.endswith(b"\n"))
+            # Several times as fast as bytes.count.
+            count = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
             yield range(line, line + count), block
             line += count
 
@@ -101,7 +103,9 @@ def _array_blocks(path: Path, shape: Any, encoding: Encoding) -> Iterator[Block]
         head, _, buffer = text.read(BLOCK_BYTES).partition("[")
         line = 1 + head.count("\n")
         while True:
-            lines, records, start, problem = [], [], 0, ""
+            lines: list[int] = []
+            records: list[Any] = []
+            start, problem = 0, ""
             while not problem:
                 gap = _BETWEEN_ITEMS.match(buffer, start)
                 assert gap

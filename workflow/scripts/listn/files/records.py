@@ -7,6 +7,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -91,7 +92,8 @@ def _not_one_value(path: Path, field: str) -> InputError:
 
 
 def _text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
-    for dtype in (pl.String, pl.Int64):
+    is_number = bool(values) and type(values[0]) is int
+    for dtype in (pl.Int64,) if is_number else (pl.String,):
         try:
             return pl.Series(values, dtype=dtype).cast(pl.String)
         except (TypeError, OverflowError, UnicodeError):
@@ -133,7 +135,7 @@ def _json_batches(
 
 
 def _frame(lines: Sequence[int], columns: dict[str, pl.Series]) -> pl.DataFrame:
-    return pl.DataFrame({"line": pl.Series(list(lines), dtype=pl.UInt32), **columns})
+    return pl.DataFrame({"line": np.fromiter(lines, np.uint32), **columns})
 
 
 def _table_batches(

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from listn.files.formats import compression
 from listn.messages import InputError
@@ -29,7 +29,7 @@ class Encoding:
     setting: str = "table_encoding"
 
 
-def _open_zstd(path: Path, mode: str) -> Any:
+def _open_zstd(path: Path, mode: Literal["rb"]) -> Any:
     # Reddit dumps use a 2 GiB window, which decoders refuse unless told.
     return zstd.open(path, mode, options={zstd.DecompressionParameter.window_log_max: 31})
 

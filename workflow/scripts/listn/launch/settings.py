@@ -67,7 +67,7 @@ def _describe(error: jsonschema.ValidationError) -> str:
     schema: Any = error.schema
     if error.validator == "additionalProperties":
         known = list(schema["properties"])
-        unknown = next(str(key) for key in error.instance if key not in known)  # type: ignore[union-attr]
+        unknown = next(str(key) for key in error.instance if key not in known)
         close = difflib.get_close_matches(unknown, known, 1)
         mend = (
             f"Did you mean `{close[0]}`?"
@@ -92,7 +92,7 @@ def _check_values(config: Config) -> None:
             span(corpus[name] or "2000")
         except ValueError:
             raise InputError(
-                f"The setting `corpus.{name}` must be like 2018-04 or 2018-04-30, not {corpus[name]!r}."
+                f"`corpus.{name}` must be like 2018-04 or 2018-04-30, not {corpus[name]!r}."
             ) from None
     if corpus["start"] and corpus["end"] and span(corpus["start"])[0] >= span(corpus["end"])[1]:
         raise InputError("`corpus.start` is after `corpus.end`. Swap them.")
@@ -108,8 +108,8 @@ def _check_values(config: Config) -> None:
         language in UNSPLIT_BACKGROUNDS and config["background"] == ["wordfreq"]
     ):
         raise InputError(
-            f"LISTN cannot split `language: {language}` into words. Put spaces between the words of "
-            "your posts and of your own `background`, and set `language: und`."
+            f"LISTN cannot split `language: {language}` into words. Put spaces between the words "
+            "of your posts and of your own `background`, and set `language: und`."
         )
     if config["test_set"] and config["annotations"]:
         raise InputError(

@@ -54,9 +54,9 @@ class _Plan:
 
 
 def _plan(step: Step, weights: tuple[float, ...]) -> _Plan:
-    """Users are grouped by the matrices in which they have a row, since an empty one adds no term."""
+    """Users are grouped by the matrices in which they have a row: an empty one adds no term."""
     filled = [filled_rows(matrix) & (w > 0) for matrix, w in zip(step, weights, strict=True)]
-    pattern = sum(rows * 2**number for number, rows in enumerate(filled))
+    pattern = 2 ** np.arange(len(step)) @ np.array(filled)
     by_user, by_column = [], []
     for code in np.unique(pattern[pattern > 0]):
         users = np.flatnonzero(pattern == code)

@@ -79,6 +79,13 @@ class Embeddings:
     def words(self, step: str) -> Vectors:
         return _vectors(self._step("words", step).drop("word").collect())
 
+    def directions(self, steps: list[str]) -> np.ndarray:
+        """Each word's mean vector over some steps, at unit length."""
+        total = self.words(steps[0]).vectors.copy(order="C")
+        for step in steps[1:]:
+            total += self.words(step).vectors
+        return unit_length(total)
+
     def users(self, step: str) -> tuple[np.ndarray, Vectors]:
         """The ids and vectors of the users who are active at a step."""
         frame = self._step("users", step).filter("active").collect()

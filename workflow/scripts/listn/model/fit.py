@@ -63,7 +63,8 @@ def run_solver(
             )
         losses.append(loss)
         seconds = time.perf_counter() - began
-        line = f"{title} on {workers.device}: {unit} {len(losses)}, {measure} {loss:.6g}, {seconds:.0f} s"
+        line = f"{title} on {workers.device}: {unit} {len(losses)}, {measure} {loss:.6g}"
+        line += f", {seconds:.0f} s"
         log.info(line)
         print(line, file=sys.stderr, flush=True)
 

@@ -27,7 +27,8 @@ class Workers:
     """Runs a function over blocks of rows.
 
     On a CPU the blocks are fixed and each gets one thread, so that sums are always taken in the
-    same order and the result does not depend on the number of threads. A GPU takes all rows at once.
+    same order and the result does not depend on the number of threads. A GPU takes all rows
+    at once.
     """
 
     def __init__(self, device: torch.device, threads: int = 1) -> None:

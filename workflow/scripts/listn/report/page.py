@@ -37,7 +37,7 @@ def _chart_library() -> str:
 
 
 def _picture(path: Path | None) -> str | None:
-    return path and "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
+    return "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode() if path else None
 
 
 def render(data: dict[str, Any]) -> str:

@@ -86,9 +86,7 @@ def _standardised(columns: np.ndarray) -> np.ndarray:
     return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-9)
 
 
-def _logistic(
-    features: np.ndarray, labels: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
+def _logistic(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Ridge logistic regression by Newton's method. The first feature is the constant."""
     ridge = np.append(1e-6, np.full(features.shape[1] - 1, RIDGE))
 

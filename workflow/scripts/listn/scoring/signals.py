@@ -9,7 +9,7 @@ from scipy import sparse
 
 from listn.corpus.steps import StepTokens, places_in
 from listn.matrices.cells import read_matrix
-from listn.model.embeddings import Embeddings, unit_length
+from listn.model.embeddings import Embeddings
 from listn.scoring.counts import read_steps
 from listn.store import read_parquet, write_parquet
 
@@ -92,7 +92,7 @@ def best_derivative(words: pl.Series, values: np.ndarray) -> np.ndarray:
 
 
 def is_misspelling(words: list[str], counts: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """A letter dropped, added, changed or moved from a word that is far commoner, here and outside."""
+    """One letter away from a word that is far commoner, both here and in the background."""
 
     def shortened(word: str) -> set[str]:
         return {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}
@@ -147,7 +147,7 @@ def gather_signals(
     del both, column, uses
 
     fit = Embeddings(embeddings)
-    unit = unit_length(np.ascontiguousarray(sum(fit.words(step).vectors for step in fit.steps)))
+    unit = fit.directions(fit.steps)
     with ThreadPoolExecutor(threads) as pool:
         contexts = sum(pool.map(lambda p: distinct_contexts(StepTokens(p), terms, authors), tokens))
         neighbours = neighbour_mean(unit, excess, pool)
@@ -166,6 +166,8 @@ def gather_signals(
         "spelling": -1.0 * is_misspelling(terms.to_list(), count, rates),
     }
     values["brevity"] += np.log(parts)
-    schema = {"word": pl.String, "count": pl.Int64, "ratio": pl.Float64} | dict.fromkeys(SIGNALS, pl.Float64)
+    schema = {"word": pl.String, "count": pl.Int64, "ratio": pl.Float64} | dict.fromkeys(
+        SIGNALS, pl.Float64
+    )
     frame = vocabulary.with_columns(ratio=np.exp(ratio), vector=pl.Series(unit), **values)
     write_parquet(frame, signals, schema | {"vector": pl.Array(pl.Float32, unit.shape[1])})

@@ -41,7 +41,9 @@ class World:
 class _Inventor:
     """New words in a language's own letters."""
 
-    def __init__(self, frequencies: dict[str, float], common: list[str], rng: np.random.Generator):
+    def __init__(
+        self, frequencies: dict[str, float], common: list[str], rng: np.random.Generator
+    ) -> None:
         self.rng, self.taken = rng, set(frequencies)
         letters = Counter("".join(common[:3000]))
         usual = sorted(letter for letter, count in letters.items() if count >= 25)

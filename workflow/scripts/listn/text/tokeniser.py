@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from listn.text.cleaning import clean, clean_blocks, clean_chunks
@@ -38,15 +37,39 @@ class Tokens:
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
 
 
-def _numpy(array: Any) -> np.ndarray:
-    # Arrow's own conversion imports pandas, which costs more than a small job's work.
-    return pl.Series(array).to_numpy()
-
-
 def encode(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The distinct values in order of appearance, and each value's place among them."""
-    encoded = pc.dictionary_encode(values.rechunk().to_arrow())
-    return pl.Series(encoded.dictionary).cast(pl.String), _numpy(encoded.indices)
+    # By 64-bit hash: thrice as fast as by text, with one collision in some 10⁸ batches.
+    encoded = pc.dictionary_encode(values.hash().rechunk().to_arrow())
+    # Arrow's own conversion to NumPy imports pandas, which costs more than a small job's work.
+    places = pl.Series(encoded.indices).to_numpy()
+    examples = np.empty(len(encoded.dictionary), np.uint32)
+    examples[places] = np.arange(len(places), dtype=np.uint32)
+    return values.gather(examples), places
+
+
+def _expand(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    word_ids: np.ndarray,
+    firsts: np.ndarray,
+    sizes: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each chunk by its words, and move the texts' offsets to match.
+
+    Nearly every chunk is one word, so that is done first and the others are patched in.
+    """
+    single = np.full(len(sizes), -1, np.int32)
+    single[sizes == 1] = word_ids[firsts[sizes == 1]]
+    ids = single[codes]
+    is_single = ids >= 0
+    odd = np.flatnonzero(~is_single)
+    counts = sizes[codes[odd]]
+    before = np.concatenate([[0], np.cumsum(counts)])
+    inner = np.repeat(firsts[codes[odd]] - before[:-1], counts) + np.arange(before[-1])
+    ids = np.insert(ids[is_single], np.repeat(odd - np.arange(len(odd)), counts), word_ids[inner])
+    passed = np.searchsorted(odd, offsets)
+    return ids, offsets - passed + before[passed]
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
@@ -75,30 +98,23 @@ class Tokeniser:
             texts = _nltk_split(clean(texts, self.markdown))
         else:
             texts = clean_blocks(texts, self.markdown)
-        if boundaries:
-            texts = texts.str.replace_all("\n", " . ", literal=True)
-        chunked = pc.ascii_split_whitespace(texts.rechunk().to_arrow())
-        encoded = pc.dictionary_encode(chunked.values)
-        chunks = pl.Series(encoded.dictionary).cast(pl.String)
+        chunked = texts.str.replace_all("\n", " . " if boundaries else " ", literal=True).str.split(
+            " "
+        )
+        offsets = np.concatenate([[0], np.cumsum(chunked.list.len().to_numpy(), dtype=np.int64)])
+        chunks, codes = encode(chunked.explode(empty_as_null=False).cast(pl.String))
 
         spelled = self._words_of(chunks, boundaries, handles)
         sizes = spelled.list.len().to_numpy().astype(np.int64)
         words, word_ids = encode(
             spelled.filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
         )
-        starts = np.concatenate([[0], np.cumsum(sizes)])
-        ids_of_chunk = pa.LargeListArray.from_arrays(
-            pl.Series(starts).to_arrow(), pl.Series(word_ids).to_arrow()
-        )
-        expanded = ids_of_chunk.take(encoded.indices)
-
+        firsts = np.cumsum(sizes) - sizes
+        ids, ends = _expand(codes, offsets, word_ids, firsts, sizes)
         titled = chunks.str.contains(_TITLE_CASE).to_numpy() & (sizes > 0)
-        chunk_counts = np.bincount(_numpy(encoded.indices), minlength=len(chunks))
+        uses = np.bincount(codes[titled[codes]], minlength=len(chunks))[titled]
         return Tokens(
-            words,
-            _numpy(expanded.values),
-            np.diff(_numpy(expanded.offsets)[_numpy(chunked.offsets)]),
-            np.bincount(word_ids[starts[:-1][titled]], chunk_counts[titled], len(words)),
+            words, ids, np.diff(ends), np.bincount(word_ids[firsts[titled]], uses, len(words))
         )
 
     def _words_of(
@@ -130,7 +146,8 @@ class Tokeniser:
             # The background's own case folding, which knows ß, ς and Turkish İ.
             from wordfreq.preprocess import preprocess_text
 
-            chunks = pl.Series([preprocess_text(c, self.language) for c in chunks], dtype=pl.String)
+            language: Any = self.language
+            chunks = pl.Series([preprocess_text(c, language) for c in chunks], dtype=pl.String)
         if handles is not None:
             bare = chunks.str.replace_all(r"^[^\w]+|(?:['’]s)?[^\w]*$", "")
             chunks = chunks.scatter(bare.is_in(handles.implode()).arg_true(), "")
@@ -141,7 +158,7 @@ class Tokeniser:
         return chunks.str.replace_all(r"\b['’]\b|ʼ", "")
 
     def terms(self, entries: Sequence[str]) -> list[str]:
-        """Each entry of a word list as the corpus spells it; empty where it has no such spelling."""
+        """Each entry of a word list as the corpus would spell it; empty if it could not."""
         texts = pl.Series(entries, dtype=pl.String).str.strip_chars()
         tokens = self.split(texts)
         words = tokens.words.gather(tokens.ids).to_list()
