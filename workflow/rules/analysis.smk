@@ -1,4 +1,4 @@
-"""The lexicon, section 8 of the paper, and the explorer."""
+# The lexicon, section 8 of the paper, and the explorer.
 
 
 rule lexicon:
@@ -15,15 +15,15 @@ rule lexicon:
         evidence="results/analysis/evidence.parquet",
     log:
         "results/logs/lexicon.log",
-    params:
-        call=call("analysis.lexicon.write_lexicon"),
-        simulated=SOURCES.simulated,
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("analysis.lexicon.write_lexicon"),
+        simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
 
@@ -36,14 +36,14 @@ rule confirmed:
         terms="results/analysis/terms.parquet",
     log:
         "results/logs/confirmed.log",
-    params:
-        call=call("analysis.lexicon.choose_terms"),
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("analysis.lexicon.choose_terms"),
     script:
         "../scripts/job.py"
 
@@ -57,21 +57,25 @@ rule by_step:
         table="results/lexicon_by_step.parquet",
     log:
         "results/logs/by_step.log",
-    params:
-        call=call("analysis.relevance.write_by_step"),
-        biases=CONFIG["scoring"]["biases"],
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500, 2),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("analysis.relevance.write_by_step"),
+        biases=CONFIG["scoring"]["biases"],
     script:
         "../scripts/job.py"
 
 
 rule specialisation:
     input:
-        by_step=only_if(SOURCES.categories, rules.by_step.output.table, "This target compares categories. Set `corpus.categories` to a table of them."),
+        by_step=only_if(
+            SOURCES.categories,
+            rules.by_step.output.table,
+            "This target compares categories. Set `corpus.categories` to a table of them.",
+        ),
         terms=rules.confirmed.output.terms,
     output:
         table=report("results/table3.csv", category="Tables"),
@@ -80,15 +84,15 @@ rule specialisation:
         scores="results/lexicon_by_category.csv",
     log:
         "results/logs/specialisation.log",
-    params:
-        call=call("analysis.specialisation.write_specialisation"),
-        simulated=SOURCES.simulated,
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("analysis.specialisation.write_specialisation"),
+        simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
 
@@ -99,21 +103,23 @@ rule variation:
         words=rules.vocabulary.output.words,
         terms=rules.confirmed.output.terms,
         baselines=rules.baselines.output.scores,
-        clusters=expand(rules.kmeans.output.scores, model="listn-c", k=5, seed=CONFIG["clusters"]["seeds"]),
+        clusters=expand(
+            rules.kmeans.output.scores, model="listn-c", k=5, seed=CONFIG["clusters"]["seeds"]
+        ),
     output:
         figure=report("results/figure1.png", category="Figures"),
         table="results/figure1.csv",
         summary="results/figure1.json",
     log:
         "results/logs/variation.log",
-    params:
-        call=call("analysis.variation.write_variation"),
-        simulated=SOURCES.simulated,
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(600, 0.5),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("analysis.variation.write_variation"),
+        simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
 
@@ -136,13 +142,13 @@ rule explorer:
         page=report("results/report.html", category="Lexicon"),
     log:
         "results/logs/explorer.log",
-    params:
-        call=call("report.page.write_page"),
-        settings=settings.shareable(CONFIG),
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(800, 1),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("report.page.write_page"),
+        settings=settings.shareable(CONFIG),
     script:
         "../scripts/job.py"

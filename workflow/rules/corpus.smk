@@ -1,4 +1,4 @@
-"""From files of posts to token ids, a step at a time."""
+# From files of posts to token ids, a step at a time.
 
 
 if SOURCES.simulated:
@@ -11,15 +11,15 @@ if SOURCES.simulated:
             truth=SIMULATION / "truth.csv",
         log:
             "results/logs/simulate.log",
+        conda:
+            BASE_ENV
+        resources:
+            mem_mb=scaled(1500),
+            runtime=scaled(30),
         params:
             call=call("simulation.posts.simulate"),
             settings=CONFIG["simulation"],
             language=CONFIG["language"],
-        resources:
-            mem_mb=scaled(1500),
-            runtime=scaled(30),
-        conda:
-            BASE_ENV
         script:
             "../scripts/job.py"
 
@@ -29,17 +29,17 @@ rule download:
         file=DOWNLOADS / "{name}",
     log:
         "results/logs/download/{name}.log",
-    params:
-        call=call("files.download.download"),
-        pin=lambda wildcards: CONFIG["downloads"][wildcards.name],
-    localrule: True
     wildcard_constraints:
         name="|".join(map(re.escape, CONFIG["downloads"])) or "(?!)",
+    localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("files.download.download"),
+        pin=lambda wildcards: CONFIG["downloads"][wildcards.name],
     script:
         "../scripts/job.py"
 
@@ -54,15 +54,15 @@ rule ingest:
         tally="results/posts/{source}/tally.json",
     log:
         "results/logs/ingest/{source}.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(800, 4, most=3500),
+        runtime=scaled(10, 0.02),
     params:
         call=call("corpus.ingest.ingest"),
         stamps=lambda wildcards: stamped(SOURCES.posts[wildcards.source], *SOURCES.bots),
         reading=settings.reading_settings(CONFIG),
-    resources:
-        mem_mb=scaled(800, 4, most=3500),
-        runtime=scaled(10, 0.02),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -80,17 +80,17 @@ checkpoint census:
         excluded="results/corpus/excluded.parquet",
     log:
         "results/logs/census.log",
+    conda:
+        BASE_ENV
+    threads: 4
+    resources:
+        mem_mb=scaled(500, 0.3),
+        runtime=scaled(10, 0.005),
     params:
         call=call("corpus.census.take_census"),
         length=CONFIG["corpus"]["step"],
         max_steps=CONFIG["corpus"]["max_steps"],
         simulated=SOURCES.simulated,
-    threads: 4
-    resources:
-        mem_mb=scaled(500, 0.3),
-        runtime=scaled(10, 0.005),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -104,14 +104,14 @@ rule tokenise:
         tokens=directory("results/tokens/{step}"),
     log:
         "results/logs/tokenise/{step}.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=step_memory,
+        runtime=scaled(60),
     params:
         call=call("corpus.steps.tokenise_step"),
         tokeniser=TOKENISER,
         boundaries=CONFIG["phrases"],
-    resources:
-        mem_mb=step_memory,
-        runtime=scaled(60),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"

@@ -1,7 +1,11 @@
-"""Preliminary scoring, annotation, and the final evaluation."""
+# Preliminary scoring, annotation, and the final evaluation.
 
 
-KNOWN = only_if(SOURCES.lexicons, rules.known.output.known, "This target needs known terms. List a file of them in `lexicons`.")
+KNOWN = only_if(
+    SOURCES.lexicons,
+    rules.known.output.known,
+    "This target needs known terms. List a file of them in `lexicons`.",
+)
 FILLED_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
 RETURNED = sorted({*FILLED_SHEETS, *SOURCES.annotations})
 for filled in FILLED_SHEETS:
@@ -19,15 +23,15 @@ rule table1:
         table=report("results/table1.csv", category="Tables"),
     log:
         "results/logs/table1.log",
-    params:
-        call=call("evaluation.tables.write_table1"),
-        simulated=SOURCES.simulated,
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("evaluation.tables.write_table1"),
+        simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
 
@@ -40,15 +44,15 @@ rule table5:
         table=report("results/table5.csv", category="Tables"),
     log:
         "results/logs/table5.log",
-    params:
-        call=call("evaluation.tables.write_table5"),
-        simulated=SOURCES.simulated,
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("evaluation.tables.write_table5"),
+        simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
 
@@ -63,15 +67,15 @@ rule sample:
         sample="results/annotation/sample.parquet",
     log:
         "results/logs/sample.log",
-    params:
-        call=call("evaluation.sampling.draw_sample"),
-        top=CONFIG["annotation"]["top"],
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("evaluation.sampling.draw_sample"),
+        top=CONFIG["annotation"]["top"],
     script:
         "../scripts/job.py"
 
@@ -89,6 +93,12 @@ rule sheet:
         sheet=update(str(NEXT_SHEET)),
     log:
         "results/logs/sheet.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(1000),
+        runtime=scaled(10),
     params:
         call=call("evaluation.sheet.write_sheet"),
         stamps=stamped(*RETURNED, *SOURCES.test_set),
@@ -96,12 +106,6 @@ rule sheet:
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
         simulated=SOURCES.simulated,
-    localrule: True
-    resources:
-        mem_mb=scaled(1000),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -117,14 +121,14 @@ if SOURCES.simulated:
             labels=SIMULATION / "labels.parquet",
         log:
             "results/logs/simulated_labels.log",
-        params:
-            call=call("evaluation.sampling.label_from_truth"),
         localrule: True
+        conda:
+            BASE_ENV
         resources:
             mem_mb=scaled(500),
             runtime=scaled(10),
-        conda:
-            BASE_ENV
+        params:
+            call=call("evaluation.sampling.label_from_truth"),
         script:
             "../scripts/job.py"
 
@@ -135,7 +139,11 @@ elif SOURCES.annotations:
     LABELS = [rules.annotations.output.labels]
 else:
     LABELS = [rules.simulated_labels.output.labels] if SOURCES.simulated else []
-NEEDED_LABELS = only_if(LABELS, LABELS, "This target needs labelled words. Set `test_set` to a table of word,label, or build results/annotation/sheet.xlsx, fill it in, and list it in `annotations`.")
+NEEDED_LABELS = only_if(
+    LABELS,
+    LABELS,
+    "This target needs labelled words. Set `test_set` to a table of word,label, or build results/annotation/sheet.xlsx, fill it in, and list it in `annotations`.",
+)
 
 
 rule table2:
@@ -148,16 +156,16 @@ rule table2:
         table=report("results/table2.csv", category="Tables"),
     log:
         "results/logs/table2.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("evaluation.tables.write_table2"),
         resamples=CONFIG["evaluation"]["resamples"],
         simulated=SOURCES.simulated,
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -170,15 +178,15 @@ rule significance:
         table=report("results/significance.csv", category="Tables"),
     log:
         "results/logs/significance.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("evaluation.tables.write_significance"),
         permutations=CONFIG["evaluation"]["permutations"],
         simulated=SOURCES.simulated,
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"

@@ -1,4 +1,4 @@
-"""Inputs and resources that depend on the corpus or on a wildcard."""
+# Inputs and resources that depend on the corpus or on a wildcard.
 
 GPU = {"gpu": 1} if CUDA else {}
 FIT_RUNTIME = scaled(15, 0.05 if CONFIG["model"]["solver"] == "als" else 1)

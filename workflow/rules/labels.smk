@@ -1,4 +1,4 @@
-"""What the user already knows: terms, standard words, categories and labels."""
+# What the user already knows: terms, standard words, categories and labels.
 
 
 rule known:
@@ -8,17 +8,17 @@ rule known:
         known="results/labels/known.parquet",
     log:
         "results/logs/known.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("labels.wordlists.gather_known"),
         stamps=stamped(*SOURCES.lexicons),
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -32,17 +32,17 @@ rule standard:
         standard="results/labels/standard.parquet",
     log:
         "results/logs/standard.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("labels.wordlists.mark_standard"),
         stamps=stamped(*SOURCES.standard_words),
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -55,16 +55,16 @@ rule categories:
         categories="results/labels/categories.parquet",
     log:
         "results/logs/categories.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("labels.categories.match_categories"),
         stamps=stamped(*SOURCES.categories),
         table_encoding=CONFIG["table_encoding"],
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -76,25 +76,29 @@ rule test_set:
         labels="results/labels/test_set.parquet",
     log:
         "results/logs/test_set.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("labels.test_set.load_test_set"),
         stamps=stamped(*SOURCES.test_set),
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
         repeated_rows=CONFIG["evaluation"]["repeated_rows"],
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
 
 rule annotations:
     input:
-        sheets=only_if(SOURCES.annotations, SOURCES.annotations, "List the returned sheets in `annotations` first."),
+        sheets=only_if(
+            SOURCES.annotations,
+            SOURCES.annotations,
+            "List the returned sheets in `annotations` first.",
+        ),
         known=rules.known.output.known,
     output:
         labels="results/labels/annotations.parquet",
@@ -103,17 +107,17 @@ rule annotations:
         disagreements="results/annotation/disagreements.csv",
     log:
         "results/logs/annotations.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
     params:
         call=call("labels.annotations.merge_annotations"),
         stamps=stamped(*SOURCES.annotations),
         expert=CONFIG["annotation"]["expert"],
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
-    localrule: True
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"

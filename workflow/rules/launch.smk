@@ -1,4 +1,4 @@
-"""Settings, input files, and what happens before and after the jobs."""
+# Settings, input files, and what happens before and after the jobs.
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The matrices of each step, and their factorisation."""
+# The matrices of each step, and their factorisation.
 
 
 rule content:
@@ -12,13 +12,13 @@ rule content:
         presence="results/matrices/{step}/presence.parquet",
     log:
         "results/logs/content/{step}.log",
-    params:
-        call=call("matrices.build.build_content"),
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(400, 9),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("matrices.build.build_content"),
     script:
         "../scripts/job.py"
 
@@ -31,14 +31,14 @@ rule adjacency:
         matrix="results/matrices/{step}/adjacency.parquet",
     log:
         "results/logs/adjacency/{step}.log",
-    params:
-        call=call("matrices.adjacency.build_adjacency"),
-        thread_cap=CONFIG["model"]["thread_cap"],
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500, 10),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("matrices.adjacency.build_adjacency"),
+        thread_cap=CONFIG["model"]["thread_cap"],
     script:
         "../scripts/job.py"
 
@@ -53,16 +53,16 @@ rule fit:
         embeddings=directory("results/model/{model}"),
     log:
         "results/logs/fit/{model}.log",
+    conda:
+        FIT_ENV
+    threads: 8
+    resources:
+        **GPU,
+        mem_mb=scaled(1200, 6),
+        runtime=FIT_RUNTIME,
     params:
         call=call("model.fit.fit_model"),
         settings=lambda wildcards: settings.fit_settings(CONFIG, wildcards.model),
-    threads: 8
-    resources:
-        mem_mb=scaled(1200, 6),
-        runtime=FIT_RUNTIME,
-        **GPU,
-    conda:
-        FIT_ENV
     script:
         "../scripts/job.py"
 
@@ -76,15 +76,15 @@ rule trial:
         trial="results/tuning/{lambda1}_{lambda2}_{dimensions}.json",
     log:
         "results/logs/trial/{lambda1}_{lambda2}_{dimensions}.log",
+    conda:
+        FIT_ENV
+    resources:
+        **GPU,
+        mem_mb=scaled(1200, 8),
+        runtime=FIT_RUNTIME,
     params:
         call=call("model.fit.validate_setting"),
         settings=trial_settings,
-    resources:
-        mem_mb=scaled(1200, 8),
-        runtime=FIT_RUNTIME,
-        **GPU,
-    conda:
-        FIT_ENV
     script:
         "../scripts/job.py"
 
@@ -96,13 +96,13 @@ rule tuning:
         table=report("results/tuning.csv", category="Model"),
     log:
         "results/logs/tuning.log",
-    params:
-        call=call("model.tuning.tabulate_trials"),
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("model.tuning.tabulate_trials"),
     script:
         "../scripts/job.py"

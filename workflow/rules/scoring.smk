@@ -1,4 +1,4 @@
-"""One score per word, by every method."""
+# One score per word, by every method.
 
 
 rule baselines:
@@ -12,13 +12,13 @@ rule baselines:
         scores="results/scores/baselines.parquet",
     log:
         "results/logs/baselines.log",
-    params:
-        call=call("scoring.baselines.score_baselines"),
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500, 8),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.baselines.score_baselines"),
     script:
         "../scripts/job.py"
 
@@ -33,15 +33,15 @@ rule word2vec:
         vectors="results/model/word2vec.parquet",
     log:
         "results/logs/word2vec.log",
-    params:
-        call=call("scoring.word2vec.train_word2vec"),
-        settings=CONFIG["word2vec"],
     priority: 10
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(800, 0.4),
         runtime=scaled(15, 0.06),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.word2vec.train_word2vec"),
+        settings=CONFIG["word2vec"],
     script:
         "../scripts/job.py"
 
@@ -54,14 +54,14 @@ rule expansion:
         scores="results/scores/word2vec.parquet",
     log:
         "results/logs/expansion.log",
-    params:
-        call=call("scoring.expansion.score_expansion"),
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.expansion.score_expansion"),
     script:
         "../scripts/job.py"
 
@@ -76,14 +76,14 @@ rule centroids:
         scores="results/scores/{model}/centroids.parquet",
     log:
         "results/logs/centroids/{model}.log",
-    params:
-        call=call("scoring.methods.score_model"),
-        biases=CONFIG["scoring"]["biases"],
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500, 1),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.methods.score_model"),
+        biases=CONFIG["scoring"]["biases"],
     script:
         "../scripts/job.py"
 
@@ -95,15 +95,15 @@ rule kmeans:
         scores="results/scores/{model}/cluster-{k}-{seed}.parquet",
     log:
         "results/logs/kmeans/{model}-{k}-{seed}.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(400, 0.6),
+        runtime=scaled(3, 0.01),
     params:
         call=call("scoring.clusters.score_clusters"),
         unit=CONFIG["clusters"]["unit_length"],
         biases=CONFIG["scoring"]["biases"],
-    resources:
-        mem_mb=scaled(400, 0.6),
-        runtime=scaled(3, 0.01),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -117,16 +117,16 @@ rule subgroups:
         subgroups=directory("results/subgroups"),
     log:
         "results/logs/subgroups.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(600, 1),
+        runtime=scaled(10),
     params:
         call=call("scoring.subgroups.find_subgroups"),
         wanted=CONFIG["subgroups"],
         min_members=CONFIG["report"]["min_members"],
         biases=CONFIG["scoring"]["biases"],
-    resources:
-        mem_mb=scaled(600, 1),
-        runtime=scaled(10),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -143,14 +143,14 @@ rule signals:
         signals="results/scores/signals.parquet",
     log:
         "results/logs/signals.log",
-    params:
-        call=call("scoring.signals.gather_signals"),
+    conda:
+        BASE_ENV
     threads: 4
     resources:
         mem_mb=scaled(900, 1.2),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.signals.gather_signals"),
     script:
         "../scripts/job.py"
 
@@ -164,13 +164,13 @@ rule recommended:
         scores="results/scores/recommended.parquet",
     log:
         "results/logs/recommended.log",
-    params:
-        call=call("scoring.recommended.score_recommended"),
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(700, 10),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.recommended.score_recommended"),
     script:
         "../scripts/job.py"
 
@@ -183,13 +183,13 @@ rule scores:
         by_seed="results/scores/by_seed.parquet",
     log:
         "results/logs/scores.log",
-    params:
-        call=call("scoring.table.combine_scores"),
     localrule: True
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("scoring.table.combine_scores"),
     script:
         "../scripts/job.py"

@@ -1,4 +1,4 @@
-"""The background, phrases, and the user and word filters."""
+# The background, phrases, and the user and word filters.
 
 
 rule background:
@@ -9,17 +9,17 @@ rule background:
         background="results/corpus/background.parquet",
     log:
         "results/logs/background.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(700, 4, most=5000),
+        runtime=scaled(10, 0.1),
     params:
         call=call("corpus.background.count_background"),
         stamps=stamped(*SOURCES.background, *SOURCES.bots) if SOURCES.background else [],
         tokeniser=TOKENISER,
         reading=SOURCES.background and settings.reading_settings(CONFIG, filtered=False),
         table_encoding=CONFIG["table_encoding"],
-    resources:
-        mem_mb=scaled(700, 4, most=5000),
-        runtime=scaled(10, 0.1),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
 
@@ -32,15 +32,15 @@ rule find_phrases:
         phrases="results/corpus/phrases.parquet",
     log:
         "results/logs/find_phrases.log",
-    params:
-        call=call("corpus.phrases.find_phrases"),
-        min_users=CONFIG["filters"]["min_users"],
+    conda:
+        BASE_ENV
     threads: 4
     resources:
         mem_mb=scaled(800, 6),
         runtime=scaled(10, 0.02),
-    conda:
-        BASE_ENV
+    params:
+        call=call("corpus.phrases.find_phrases"),
+        min_users=CONFIG["filters"]["min_users"],
     script:
         "../scripts/job.py"
 
@@ -53,13 +53,13 @@ rule add_phrases:
         phrased=directory("results/phrased/{step}"),
     log:
         "results/logs/add_phrases/{step}.log",
-    params:
-        call=call("corpus.phrases.add_phrases"),
+    conda:
+        BASE_ENV
     resources:
         mem_mb=scaled(500, 16),
         runtime=scaled(10),
-    conda:
-        BASE_ENV
+    params:
+        call=call("corpus.phrases.add_phrases"),
     script:
         "../scripts/job.py"
 
@@ -79,16 +79,16 @@ rule vocabulary:
         summary="results/corpus/filters.json",
     log:
         "results/logs/vocabulary.log",
+    conda:
+        BASE_ENV
+    threads: 4
+    resources:
+        mem_mb=scaled(900, 0.2),
+        runtime=scaled(10, 0.005),
     params:
         call=call("corpus.vocabulary.build_vocabulary"),
         filters=CONFIG["filters"],
         pseudo_count=CONFIG["pseudo_count"],
         tokeniser=TOKENISER,
-    threads: 4
-    resources:
-        mem_mb=scaled(900, 0.2),
-        runtime=scaled(10, 0.005),
-    conda:
-        BASE_ENV
     script:
         "../scripts/job.py"
