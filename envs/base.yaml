@@ -6,7 +6,7 @@ dependencies:
   - bokeh =3.9.0
   - gensim =4.4.0
   - matplotlib-base =3.11.2
-  - msgspec =0.22.0
+  - msgspec =0.20.0
   - nltk =3.10.3
   - numpy =2.4.6
   - openpyxl =3.1.5

@@ -31,7 +31,7 @@ def _line(rows: pl.DataFrame) -> dict[str, float] | None:
 
 
 def _draw(table: pl.DataFrame, summary: dict[str, Any], path: Path, simulated: bool) -> None:
-    figure, axes = new_figure(8.5, 5.6)
+    figure, axes = new_figure(8.5, 6.6)
     term, npmi, listn = pl.col.term, pl.col.top_npmi, pl.col.top_listn
     kind, baseline = summary["terms"], summary["npmi_method"].partition("/")[2]
     groups = [
@@ -57,7 +57,7 @@ def _draw(table: pl.DataFrame, summary: dict[str, Any], path: Path, simulated: b
     axes.set_ylim(bottom=0)
     rho = summary["spearman"]
     heading = "Variation needs two time steps" if rho is None else f"Spearman ρ = {rho:.2f}"
-    axes.legend(title=heading, fontsize=8, loc="upper right")
+    figure.legend(title=heading, fontsize=9, loc="outside lower center", ncols=2)
     save(figure, "Word frequency and embedding stability", simulated, path)
 
 
