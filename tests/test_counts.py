@@ -108,7 +108,10 @@ def test_filters_count_distinct_users_across_steps(tmp_path, monkeypatch, block)
 
 def test_names_are_told_from_words():
     members = pl.DataFrame(
-        {"author": ["zorvin", "raku", "pot", "grog_fan", "quenby_99"], "posts": [40, 1, 50, 90, 90]}
+        {
+            "author": ["zorvin#1234", "raku", "pot", "grog_fan", "quenby_99"],
+            "posts": [40, 1, 50, 90, 90],
+        }
     )
     words = pl.DataFrame(
         {
@@ -139,6 +142,9 @@ def test_background_rates():
         ("d.csv", 'dont,"1,200"\nnull,4\n'),
         ("e.txt", "don't " * 1200 + "\nnull null null null\n"),
         ("f.ndjson", None),
+        ("g.txt", "rank\tword\tcount\n1\tdont\t1200\n2\tnull\t4\n"),
+        ("h.txt", "   1200 dont\n      4 null\n"),
+        ("i.csv", 'word,count\ndont,"1,200"\nnull,4E+00\nTotal,1204\n'),
     ],
 )
 def test_backgrounds_of_every_kind_are_tokenised_like_posts(tmp_path, name, text):

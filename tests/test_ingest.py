@@ -198,6 +198,37 @@ def test_the_fullest_copy_of_a_post_wins(tmp_path, order):
     }
 
 
+@pytest.mark.parametrize(
+    ("header", "rows", "texts"),
+    [
+        ("id,thread,text", ["NA,NA,one", "NA,NA,two"], {"one", "two"}),
+        ("post_id,comment_id,text", ["1,1,one", "1,2,two"], {"one", "two"}),
+        (
+            "id,link_id,title,body",
+            ["c1,t3_s1,Theirs,mine", "s2,t3_s2,My,pot"],
+            {"mine", "My\n\npot"},
+        ),
+        ("id,num_comments,title,text", ["s1,0,Only a title,"], {"Only a title"}),
+    ],
+)
+def test_columns_of_ordinary_exports_lose_and_add_nothing(tmp_path, header, rows, texts):
+    path = tmp_path / "posts.csv"
+    lines = [f"author_id,username,created_utc,{header}", *(f"7,ann,{APRIL},{row}" for row in rows)]
+    path.write_text("\n".join(lines))
+    assert set(read_corpus(path)[1].select("author", "text").rows()) == {("ann", t) for t in texts}
+
+
+def test_what_a_spreadsheet_hides_or_rounds_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 2: the id 1.05E.18 was rounded"):
+        read_corpus(ndjson(tmp_path / "posts.ndjson", [comment(0), comment(1, id="1.05E+18")]))
+    path = write(tmp_path, [comment(0)], "xlsx")
+    book = openpyxl.load_workbook(path)
+    book.copy_worksheet(book.active)
+    book.save(path)
+    with pytest.raises(InputError, match="more than one tab"):
+        read_corpus(path)
+
+
 def test_forum_ids_are_unique_only_within_a_thread(tmp_path):
     post = {"author": "a", "date_post": "2018-04-01 10:00:00", "id_post": 1, "text_post": "x"}
     path = ndjson(tmp_path / "Clay.ndjson", [post | {"thread": "1"}, post | {"thread": "2"}])

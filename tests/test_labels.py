@@ -17,6 +17,7 @@ from listn.files.streams import Encoding
 from listn.labels.annotations import cohen_kappa, merge_annotations, read_sheet
 from listn.labels.categories import read_categories
 from listn.labels.test_set import load_test_set, read_test_set
+from listn.labels.values import row_key
 from listn.labels.wordlists import read_word_list
 from listn.messages import InputError
 from listn.text.tokeniser import Tokeniser
@@ -62,6 +63,33 @@ def test_tables_as_spreadsheets_save_them(table):
 def test_a_plain_word_list(tmp_path):
     path = saved(tmp_path, "w.txt", "\ufeff# mine\r\nRaku\r\nnan\r\n\r\nraku\xa0\r\npit fired\r\n")
     assert read_word_list(path, *HOW) == ["raku", "nan", "pit fired"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "raku\nterm\ngrog\n"),
+        ("b.csv", "My own list\nWord\nraku\nterm\ngrog\n"),
+        ("c.csv", "No,Keyword\n1,raku\n2,term\n3,grog\n"),
+        ("d.txt", "raku, term, grog\n"),
+        ("e.txt", "raku: a firing\nterm - a word\ngrog # old\n"),
+    ],
+)
+def test_word_lists_as_people_type_them(tmp_path, name, text):
+    assert read_word_list(saved(tmp_path, name, text), *HOW) == ["raku", "term", "grog"]
+
+
+def test_only_and_all_annotators_columns_are_read(tmp_path):
+    path = saved(tmp_path, "s.csv", "word,standard,subgroup,label,expert\nraku,false,1,yes,no\n")
+    assert read_sheet(path, *HOW) == {"label": {"raku": "in-group"}, "expert": {"raku": "no"}}
+
+
+def test_ambiguous_lists_and_half_sorted_sheets_are_refused(tmp_path):
+    with pytest.raises(InputError, match="several columns"):
+        read_word_list(saved(tmp_path, "w.csv", "noun,raku\nverb,wedge\n"), *HOW)
+    text = f"key,word,label\n{row_key('raku')},grog,no\n{row_key('grog')},raku,yes\n"
+    with pytest.raises(InputError, match="sort whole rows"):
+        read_sheet(saved(tmp_path, "s.csv", text), *HOW)
 
 
 def test_faults_in_tables_are_listed(tmp_path):

@@ -19,7 +19,7 @@ from listn.files.formats import container, field_key
 from listn.files.records import parquet_fields
 from listn.files.rows import find_header
 from listn.files.streams import Encoding, read_lines
-from listn.files.tables import WORD_COLUMN, read_table
+from listn.files.tables import WORD_COLUMN, locate, read_table
 from listn.messages import InputError, listing, log
 from listn.store import read_json, write_parquet
 from listn.text.tokeniser import Tokeniser, Tokens
@@ -43,12 +43,15 @@ def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[st
             raise InputError(
                 f"{path}, line {line}: the count of {word!r} is {cell!r}, not a number."
             )
+    # A spreadsheet's sum at the foot of the table is no word.
+    if len(rows) > 2 and re.fullmatch(r"(Grand )?(Total|Sum|TOTAL|SUM):?", rows[-1][1][0]):
+        rows = rows[:-1]
     cells = [cell for _, (_, cell) in rows]
     # 1,234 is a thousand where no other entry has a fraction.
-    whole = all(cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells)
+    whole = all(cell.isdigit() or "+" in cell or _THOUSANDS.fullmatch(cell) for cell in cells)
 
     def number(cell: str) -> float:
-        grouped = whole or not _NUMBER.fullmatch(cell)
+        grouped = _THOUSANDS.fullmatch(cell) and (whole or not _NUMBER.fullmatch(cell))
         return float(re.sub(r"\D", "", cell) if grouped else cell.replace(",", "."))
 
     counts = [number(cell) for cell in cells]
@@ -56,6 +59,19 @@ def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[st
     if total and not whole and any(count % 1 for count in counts):
         counts = [count * NOMINAL_TOKENS / total for count in counts]
     return [word for _, (word, _) in rows], counts
+
+
+def _spaced_rows(path: Path, encoding: Encoding) -> list[tuple[int, list[str]]] | None:
+    """Lines of a word and its count, in either order; None if the file is running text."""
+
+    def pair(line: str) -> list[str]:
+        cells = sorted(line.split(), key=_is_count)
+        return cells if len(cells) == 2 and _is_count(cells[1]) else []
+
+    opening = [line for line in islice(read_lines(path, encoding), 20) if line.strip()]
+    if 2 * sum(map(bool, map(pair, opening))) < len(opening):
+        return None
+    return [row for row in enumerate(map(pair, read_lines(path, encoding)), 1) if row[1]]
 
 
 def _count_rows(
@@ -69,12 +85,8 @@ def _count_rows(
 
     if kind == "json":
         return None
-    if kind == "text":
-        opening = [line.split() for line in islice(read_lines(path, encoding), 20)]
-        if sum(len(cells) == 2 and _is_count(cells[1]) for cells in opening) * 2 < len(opening):
-            return None
-        lines = enumerate((line.split() for line in read_lines(path, encoding)), 1)
-        return [(n, cells) for n, cells in lines if len(cells) == 2 and _is_count(cells[1])]
+    if kind == "text" and not locate(path, _COUNT_COLUMNS, encoding):
+        return _spaced_rows(path, encoding)
     if kind == "parquet":
         if holds_posts([field_key(name) for name in parquet_fields(path)]):
             return None

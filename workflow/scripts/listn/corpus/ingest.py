@@ -20,10 +20,10 @@ from listn.corpus.normalise import (
 )
 from listn.corpus.periods import span
 from listn.corpus.times import TimeReader
-from listn.files.formats import container
+from listn.files.formats import container, field_key
 from listn.files.records import BATCH_BYTES, BATCH_RECORDS, open_records, rebatch
 from listn.files.streams import Allowance, Encoding, read_lines
-from listn.messages import InputError, listing, log
+from listn.messages import InputError, listing, log, notice
 from listn.store import conform, write_json
 
 POSTS = {
@@ -82,6 +82,11 @@ class PostReader:
                 f"{self.path} has no {role} column{f' named `{named}`' if named else ''}. "
                 f"Its columns are: {listing((name[:40] for name in fields), 30)}. "
                 f"Name the right one in `corpus.columns`, as in {{{role}: NAME}}."
+            )
+        if "title" in map(field_key, fields) and "title" not in match.fields:
+            notice(
+                f"{self.path}: titles are not read, since replies often repeat them. "
+                "To read them, set `corpus.columns.title`."
             )
         if container(self.path) == "json":
             return Match(match.layout, with_unseen_fields(match), match.unmatched)

@@ -33,11 +33,12 @@ _RIBEIRO = {
     "thread": "thread",
 }
 _ANY = {
-    "author": "author author.name author_name author_id username user_name user user.name user_id "
-    "speaker screen_name user.screen_name sender poster member",
+    # Handles first, then display names, then ids.
+    "author": "author username user_name screen_name user.screen_name author.username author.name "
+    "author_name user speaker sender poster member user.name author_id user_id",
     "time": "created_utc timestamp created_at created datetime date_time posted_at date time",
     "text": "body text message content comment post full_text selftext",
-    "id": "id post_id comment_id message_id",
+    "id": "comment_id message_id id post_id",
     "community": "subreddit community forum channel board stream group",
     "thread": "link_id thread thread_id conversation_id submission_id submission topic_id topic",
 }
@@ -71,6 +72,12 @@ LAYOUTS = (
         "Watchful1",
         ("author", "created", "link", "score"),
         _ANY | {"text": "body", "selftext": "text", "title": "title", "link": "link"},
+    ),
+    Layout("submissions", ("title", "num_comments upvote_ratio"), _ANY | {"title": "title"}),
+    Layout(
+        "replies to posts",
+        ("post_id", "comment_id"),
+        _ANY | {"thread": _ANY["thread"] + " post_id"},
     ),
     Layout("table", (), _ANY),
 )

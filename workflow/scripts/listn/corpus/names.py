@@ -12,7 +12,9 @@ MOSTLY_TITLED = 0.6
 
 def is_member_name(words: pl.DataFrame, members: pl.DataFrame) -> pl.Series:
     """Which of `words` (word, count, users, titled, background) are just an account's name."""
-    spellings = members.select("posts", piece=pl.col.author.str.extract_all(r"[\p{L}\p{M}\p{N}]+"))
+    # Discord and Mastodon add a number or a server to the name that people use.
+    handle = pl.col.author.str.replace(r"#\d+$|\b@.*", "")
+    spellings = members.select("posts", piece=handle.str.extract_all(r"[\p{L}\p{M}\p{N}]+"))
 
     def posts_under(name: pl.Expr) -> pl.Expr:
         named = (

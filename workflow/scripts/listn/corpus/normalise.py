@@ -10,6 +10,7 @@ import polars as pl
 from listn.corpus.layouts import Match
 from listn.files.formats import CONVOKIT_THREADS, uncompressed
 from listn.files.streams import damaged
+from listn.messages import InputError
 
 NO_COMMUNITY = "(none)"
 # A Reddit profile is a community named after its owner, and that name must not be shared.
@@ -17,6 +18,8 @@ PROFILES = "(user profiles)"
 
 _ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link")
 _DELETED_AUTHORS = ["[deleted]", "[removed]", "none", "nan", "null", "deleted user"]
+_NO_ID = ["", "NA", "N/A", "nan", "NaN", "None", "null", "NULL"]
+_ROUNDED = r"^[0-9](?:[.,][0-9]{1,9})?[eE]\+[0-9]+$"
 _REMOVED_TEXT = r"(?i)^\s*\\?\[\s*(?:deleted|removed)(?: by [\w ]+?)?\s*\\?\]\s*$"
 _BOT_DECLARATION = (
     r"(?im)^(?:[^>&\n].*[.!|,*(^]\s*|[ *_(^]*)I(?:['’]m|[ ^]+am)[ ^]+a[ ^]+bot(?:[,.!|*)]|\s*$)"
@@ -67,11 +70,22 @@ def place(
     batch: pl.DataFrame, match: Match, path: Path, threads: pl.DataFrame | None
 ) -> pl.DataFrame:
     """Give every record all the roles, and its community."""
-    batch = batch.with_columns(
-        pl.lit(None, pl.String).alias(role) for role in _ROLES if role not in batch.columns
-    ).with_columns(
-        _or_null(pl.col(role).str.strip_chars()) for role in ("id", "community", "thread")
+    batch = (
+        batch.with_columns(
+            pl.lit(None, pl.String).alias(role) for role in _ROLES if role not in batch.columns
+        )
+        .with_columns(
+            pl.col(role).str.strip_chars().replace(_NO_ID, None) for role in ("id", "thread")
+        )
+        .with_columns(community=_or_null(pl.col.community.str.strip_chars()))
     )
+    for role in ("id", "thread"):
+        # Posts with the same rounded id would be taken for copies of one post.
+        if (rounded := batch.filter(pl.col(role).str.contains(_ROUNDED))).height:
+            raise InputError(
+                f"{path}, line {rounded['line'][0]}: the {role} {rounded[role][0]} was rounded by "
+                "a spreadsheet. Export the column again with every digit, or delete it."
+            )
     if threads is not None:
         batch = batch.join(threads, on="thread", how="left", maintain_order="left").with_columns(
             title=pl.when(pl.col.id == pl.col.thread).then("thread_title"),
@@ -92,10 +106,13 @@ def place(
 def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
     """Posts, each with the `reason` to drop it or null."""
     title, body = _or_null(pl.col.title), _or_null(pl.col.text)
+    # Some exports repeat the thread's title beside each comment.
     if "selftext" in match.fields:
-        # Some exports repeat the thread's title beside each comment.
         title = pl.when(body.is_null()).then(title)
         body = pl.coalesce(body, _or_null(pl.col.selftext))
+    elif match.layout.mixed:
+        elsewhere = pl.col.thread.str.strip_prefix("t3_") != pl.col.id.str.strip_prefix("t3_")
+        title = pl.when(~elsewhere.fill_null(False)).then(title)
     batch = batch.with_columns(
         title=title,
         text=body,

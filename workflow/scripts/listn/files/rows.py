@@ -9,6 +9,7 @@ from pathlib import Path
 
 from listn.files.formats import container, field_key
 from listn.files.streams import MAX_RECORD_BYTES, Allowance, Encoding, damaged, read_lines
+from listn.messages import InputError, listing
 
 Row = tuple[int, list[str]]
 DELIMITERS = ",;\t|"
@@ -81,10 +82,19 @@ def opening_rows(path: Path, encoding: Encoding) -> Iterator[Header]:
 def find_header(
     path: Path, encoding: Encoding, is_header: Callable[[list[str]], bool]
 ) -> Header | None:
-    for row in opening_rows(path, encoding):
-        if is_header([field_key(name) for name in row.names]):
-            return row
-    return None
+    found = (
+        row
+        for row in opening_rows(path, encoding)
+        if is_header([field_key(name) for name in row.names])
+    )
+    header = next(found, None)
+    tabs = {row.part for row in found} if container(path) == "xlsx" else set()
+    if header and tabs - {header.part}:
+        raise InputError(
+            f"{path} has such a table on more than one tab: "
+            f"{listing(sorted({header.part, *tabs}))}. Save each tab as a file of its own."
+        )
+    return header
 
 
 def widest_row(path: Path, encoding: Encoding) -> Header:

@@ -10,7 +10,7 @@ from listn.files.streams import Allowance, Encoding
 from listn.messages import InputError, listing
 
 Columns = Mapping[str, Sequence[str]]
-WORD_COLUMN = ("word", "words", "term", "terms", "token", "lexicon", "slang")
+WORD_COLUMN = ("word", "words", "term", "terms", "token", "keyword", "expression")
 
 
 def position(keys: list[str], names: Sequence[str]) -> int | None:

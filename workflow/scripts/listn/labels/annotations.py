@@ -1,5 +1,6 @@
 """Returned annotation sheets: each annotator's labels, their agreement, and the final label."""
 
+import re
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from listn.files.formats import field_key
-from listn.files.rows import body_rows, find_header
+from listn.files.rows import Row, body_rows, find_header
 from listn.files.streams import Allowance, Encoding
 from listn.files.tables import WORD_COLUMN, position
 from listn.labels.values import CHOICES, LABELS, is_spoiled, parse_label, word_of_key
@@ -19,24 +20,27 @@ from listn.text.tokeniser import Tokeniser
 # Annotator -> word -> one of CHOICES.
 Votes = dict[str, dict[str, str]]
 
-_NOT_LABELS = ("key", "example", "community", "note", "comment", "id", "rank", "row", "unnamed")
+_LABEL_NAMES = ("label", "annotator", "rater", "in_group", "gold", "class")
+# The other columns of our own sheet, and of a copy of lexicon.csv.
+_NOT_LABELS = re.compile(
+    r"(key|example|community|note|comment|id|row|unnamed|rank|score|count|user|background|ratio"
+    r"|standard|known|subgroup|first_step|peak_step|trend|course|simulated)s?([_:].*)?|"
+)
 
 
-def _label_columns(
-    keys: list[str], rows: list[tuple[int, list[str]]], word: int | None
-) -> list[int]:
-    named = [n for n, key in enumerate(keys) if key.startswith(("label", "annotator", "rater"))]
-    if named:
-        return named
-    return [
-        n
-        for n, key in enumerate(keys)
-        if key
-        and n != word
-        and key.split("_")[0].rstrip("s") not in _NOT_LABELS
-        and 2 * sum(bool(parse_label(cells[n])) for _, cells in rows)
-        > sum(bool(cells[n].strip()) for _, cells in rows)
-    ]
+def _label_columns(path: Path, keys: list[str], rows: list[Row], word: int | None) -> list[int]:
+    columns = []
+    for place, key in enumerate(keys):
+        if place == word or _NOT_LABELS.fullmatch(key):
+            continue
+        filled = [cells[place] for _, cells in rows if cells[place].strip()]
+        if key.startswith(_LABEL_NAMES) or 2 * sum(map(bool, map(parse_label, filled))) > len(
+            filled
+        ):
+            columns.append(place)
+        elif filled:
+            notice(f"{path}: the column `{key}` is not read, since it does not hold labels.")
+    return columns
 
 
 def read_sheet(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> Votes:
@@ -51,15 +55,19 @@ def read_sheet(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> Votes:
     keys = [field_key(name) for name in header.names]
     rows = list(body_rows(path, header, encoding, Allowance(path), pad=True))
     word_at, key_at = position(keys, WORD_COLUMN), position(keys, ["key"])
-    columns = _label_columns(keys, rows, word_at)
+    columns = _label_columns(path, keys, rows, word_at)
     if not columns:
         raise InputError(f"{path} has no label column. Name it `label`.")
     written = ["" if word_at is None else cells[word_at].strip() for _, cells in rows]
     votes: Votes = {header.names[column].strip(): {} for column in columns}
     first_line: dict[str, int] = {}
     faults = []
-    for (line, cells), typed, term in zip(rows, written, tokeniser.terms(written), strict=True):
-        keyed = None if key_at is None else word_of_key(cells[key_at].strip())
+    keyed_words = [None if key_at is None else word_of_key(c[key_at].strip()) for _, c in rows]
+    asked, terms = set(keyed_words), tokeniser.terms(written)
+    for (line, cells), typed, term, keyed in zip(rows, written, terms, keyed_words, strict=True):
+        if keyed and term != keyed and term in asked:
+            faults.append(f"line {line}: the key of {keyed} is beside {term}; sort whole rows")
+            continue
         word = keyed or term or typed
         if is_spoiled(typed) and not keyed:
             faults.append(f"line {line}: a spreadsheet changed the word to {typed}")

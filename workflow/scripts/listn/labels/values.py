@@ -26,7 +26,7 @@ _SPOILED = re.compile(
 def parse_label(cell: str) -> str | None:
     """One of CHOICES; "" for a blank; None for anything else."""
     text = re.sub(r"[\s_\-]+", " ", cell.strip().lower())
-    if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
+    if number := re.fullmatch(r"([01])(?:[.,]0+)?(?:e\+00)?", text):
         return "in-group" if number[1] == "1" else "no"
     return _MEANINGS.get(text, _TRANSLATED_TRUTH.get(cell.strip())) if text else ""
 

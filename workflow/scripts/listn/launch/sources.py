@@ -35,7 +35,7 @@ def _in_folder(folder: Path, text: bool) -> Iterator[Path]:
         elif suffix == ".txt":
             yield from [path] * text
         elif (
-            suffix in (*CONTAINERS, *_UNFINISHED)
+            suffix in (*CONTAINERS, *_UNFINISHED, *_UNREADABLE)
             or compression(path)
             or re.match("R[CS]_", path.name)
         ):
@@ -62,7 +62,7 @@ def _expand(entry: str, setting: str, text: bool) -> list[Path]:
             raise InputError(f"{file} is an unfinished download. Finish it, or move it away.")
         if suffix in _UNREADABLE:
             raise InputError(
-                f"{file}: LISTN does not read {suffix} files. Unpack it, or save it as CSV."
+                f"{file}: LISTN does not read {suffix} files. Convert it, or move it away."
             )
         if re.search("[{}]", str(file)):
             raise InputError(f"{file}: Snakemake takes braces in a path for a wildcard. Rename it.")

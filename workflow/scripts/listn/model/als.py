@@ -9,7 +9,15 @@ from scipy import sparse
 from torch import Tensor
 
 from listn.model.least_squares import System, Update, solve
-from listn.model.objective import Factors, Objective, Step, filled_rows, neighbours, total_loss
+from listn.model.objective import (
+    Factors,
+    Objective,
+    Step,
+    filled_rows,
+    neighbours,
+    take_rows,
+    total_loss,
+)
 from listn.model.workers import Workers
 
 RELAXATION = 1.5
@@ -61,13 +69,17 @@ def _plan(step: Step, weights: tuple[float, ...]) -> _Plan:
     for code in np.unique(pattern[pattern > 0]):
         users = np.flatnonzero(pattern == code)
         matrices = [number for number in range(len(step)) if code >> number & 1]
-        parts = [step[n][users] * step[n].dtype.type(weights[n] ** 0.5) for n in matrices]
+        parts = [take_rows(step[n], users) for n in matrices]
+        parts = [
+            part if weights[n] == 1 else part * part.dtype.type(weights[n] ** 0.5)
+            for n, part in zip(matrices, parts, strict=True)
+        ]
         joined = parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
         by_user.append(_Side(torch.from_numpy(users), matrices, System.of(joined)))
     for number, (matrix, rows) in enumerate(zip(step, filled, strict=True)):
         users = np.flatnonzero(rows)
         by_column.append(
-            _Side(torch.from_numpy(users), [number], System.of(matrix[users].T.tocsr()))
+            _Side(torch.from_numpy(users), [number], System.of(take_rows(matrix, users).T.tocsr()))
         )
     return _Plan(by_user, by_column, torch.from_numpy(np.flatnonzero(pattern == 0)))
 

@@ -44,6 +44,14 @@ def filled_rows(matrix: sparse.csr_array) -> np.ndarray:
     return np.diff(matrix.indptr) > 0
 
 
+def take_rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+    """`rows` are in order. If they hold every cell, the cells are shared and not copied."""
+    if np.diff(matrix.indptr)[rows].sum() < matrix.nnz:
+        return matrix[rows]
+    starts = np.append(matrix.indptr[rows], matrix.indptr[-1])
+    return sparse.csr_array((matrix.data, matrix.indices, starts), (len(rows), matrix.shape[1]))
+
+
 def neighbours(table: Tensor, step: int) -> list[Tensor]:
     return [table[other] for other in (step - 1, step + 1) if 0 <= other < len(table)]
 
@@ -91,7 +99,7 @@ def total_loss(
     for number, step in enumerate(steps):
         for matrix, table, weight in zip(step, factors.columns, objective.weights, strict=True):
             active = np.flatnonzero(filled_rows(matrix))
-            rows = Rows.of(matrix[active]).to(workers.device)
+            rows = Rows.of(take_rows(matrix, active)).to(workers.device)
             users = factors.users[number][torch.from_numpy(active)]
             total += weight * data_loss(rows, users, table[number], objective.zero_weight, workers)
     return total
