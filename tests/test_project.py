@@ -38,7 +38,7 @@ LAYERS = [
     "report",
 ]
 RULES = re.findall(
-    r'call=call\("([\w.]+)\.\w+"\).*?conda:\s+(\w+)',
+    r'conda:\s+(\w+).*?call=call\("([\w.]+)\.\w+"\)',
     "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk")),
     re.DOTALL,
 )
@@ -68,7 +68,7 @@ def test_conda_envs_agree_with_pyproject(name):
 
 def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch():
     assert len(RULES) > 30
-    for module, env in RULES:
+    for env, module in RULES:
         files = [path for path in source_files(module) if path.suffix == ".py"]
         used = {name.partition(".")[0] for path in files for name in imports(path)}
         used -= {"listn", "compression", *sys.stdlib_module_names}

@@ -6,13 +6,8 @@ KNOWN = only_if(
     rules.known.output.known,
     "This target needs known terms. List a file of them in `lexicons`.",
 )
-FILLED_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
-RETURNED = sorted({*FILLED_SHEETS, *SOURCES.annotations})
-for filled in FILLED_SHEETS:
-    asked = workflow.dag_settings.targets if workflow.dag_settings else ()
-    if str(filled) in asked:
-        logger.info(f"{filled} has been edited, and is kept. The new sample goes to {NEXT_SHEET}.")
-        workflow.dag_settings.targets = {*asked, str(NEXT_SHEET)} - {str(filled)}
+TAKEN_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
+RETURNED = sorted({*TAKEN_SHEETS, *SOURCES.annotations})
 
 
 rule table1:
@@ -108,6 +103,19 @@ rule sheet:
         simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
+
+
+for taken in map(str, TAKEN_SHEETS):
+
+    # Snakemake takes a target for a rule's name before it takes it for a file.
+    rule:
+        name:
+            taken
+        input:
+            rules.sheet.output.sheet,
+        localrule: True
+        message:
+            f"{taken} is in use, and is kept. The new sample is in {NEXT_SHEET}."
 
 
 if SOURCES.simulated:

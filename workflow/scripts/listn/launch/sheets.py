@@ -27,9 +27,9 @@ def is_edited(sheet: Path) -> bool:
 
 
 def split_sheets(folder: Path, returned: list[Path]) -> tuple[list[Path], Path]:
-    """The sheets filled in place, and the first name that a rule may write."""
+    """The sheets filled in place or listed as returned, and the first name a rule may write."""
     named = {path.resolve() for path in returned}
-    names = (folder / f"sheet{f'-{n}' if n > 1 else ''}.xlsx" for n in count(1))
-    free = next(sheet for sheet in names if not is_edited(sheet) and sheet.resolve() not in named)
     own = [*folder.glob("sheet.xlsx"), *sorted(folder.glob("sheet-[0-9]*.xlsx"))]
-    return [sheet for sheet in own if is_edited(sheet)], free
+    taken = [sheet for sheet in own if is_edited(sheet) or sheet.resolve() in named]
+    names = (folder / f"sheet{f'-{n}' if n > 1 else ''}.xlsx" for n in count(1))
+    return taken, next(sheet for sheet in names if sheet not in taken)
