@@ -100,6 +100,22 @@ def test_the_library_and_the_commands_read_a_run(project):
     )
 
 
+def test_a_run_that_is_partly_rebuilt_never_answers_for_another_word_or_post(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy, before = Project(tmp_path / "copy", SETTINGS), listn.load_run(project.folder)
+    word = before.lexicon().index[0]
+    copy.change({"filters": {"min_steps": 2, "min_users": 2}})
+    copy.build("vocabulary.parquet")
+    run = listn.load_run(copy.folder)
+    assert run.course(word).equals(before.course(word))
+    assert run.neighbours(word).equals(before.neighbours(word))
+    new = min(set(copy.table("vocabulary.parquet")["word"]) - set(before.lexicon().index))
+    assert "Build results/lexicon.csv again" in copy.listn("explain", new)
+    copy.change({"corpus": {"communities": ["baking1"]}})
+    copy.build("ingest.json")
+    assert "Build results/vocabulary.parquet again" in copy.listn("examples", word)
+
+
 def test_the_explorer_in_a_browser(project, tmp_path):
     api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):

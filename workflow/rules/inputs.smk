@@ -30,6 +30,18 @@ def step_memory(wildcards, attempt):
     return int(900 + posts / 1000) * 2 ** (attempt - 1)
 
 
+def beside_word2vec(most):
+    """Threads. A job that asked for every core would wait for word2vec, which takes one for long."""
+
+    def threads(wildcards):
+        waiting = (job.rule.name for job in workflow.dag.needrun_jobs())
+        if workflow.local_exec and "word2vec" in waiting:
+            return max(min(most, (workflow.resource_settings.cores or 1) - 1), 1)
+        return most
+
+    return threads
+
+
 def adjacency_for(wildcards):
     if wildcards.model == "listn-c":
         return []

@@ -55,7 +55,7 @@ rule fit:
         "results/logs/fit/{model}.log",
     conda:
         FIT_ENV
-    threads: 8
+    threads: beside_word2vec(8)
     resources:
         **GPU,
         mem_mb=scaled(1200, 6),

@@ -145,7 +145,7 @@ rule signals:
         "results/logs/signals.log",
     conda:
         BASE_ENV
-    threads: 4
+    threads: beside_word2vec(4)
     resources:
         mem_mb=scaled(900, 1.2),
         runtime=scaled(10),

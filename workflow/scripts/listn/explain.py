@@ -1,8 +1,7 @@
 """Why a word is missing from the lexicon, or why it ranks where it does."""
 
 from listn.results import Run
-from listn.scoring.recommended import contributions
-from listn.scoring.signals import SIGNALS
+from listn.scoring.recommended import PART_NAMES
 from listn.store import read_parquet
 
 
@@ -43,12 +42,9 @@ def explain(run: Run, word: str) -> str:
         )
     if term not in read_parquet(run.path("vocabulary.parquet"))["word"]:
         return "Not in the lexicon. " + _missing(run, term)
-    table = read_parquet(run.path("analysis/evidence.parquet", "lexicon.csv"))
-    row = table.filter(word=term).row(0, named=True)
-    parts = contributions(read_parquet(run.path("scores/signals.parquet")))[row["row"]]
-    shares = dict(zip(SIGNALS.values(), parts, strict=True))
-    if abs(learned := row["score"] - parts.sum()) > 1e-6:
-        shares["learned from known terms"] = learned
+    table = run.evidence
+    row = table.row(run.place(word, table["word"]), named=True)
+    shares = {n: part for n, part in zip(PART_NAMES, row["parts"], strict=True) if abs(part) > 1e-9}
     kind = ("standard" if row["standard"] else "non-standard") + ", already known" * row["known"]
     return "\n".join(
         [

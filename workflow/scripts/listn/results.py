@@ -52,15 +52,21 @@ class Run:
         """A word as the tokeniser spells it."""
         return self.tokeniser.terms([word])[0]
 
-    def _row(self, word: str) -> int:
-        row = read_parquet(self.path("vocabulary.parquet"))["word"].index_of(self.term(word))
-        if row is None:
-            raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
-        return row
+    def place(self, word: str, words: pl.Series) -> int:
+        """Each table is asked for its own words, since it may be older than the vocabulary."""
+        term = self.term(word)
+        if (row := words.index_of(term)) is not None:
+            return row
+        if term in read_parquet(self.path("vocabulary.parquet"))["word"]:
+            raise InputError("The vocabulary has changed. Build results/lexicon.csv again.")
+        raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
+
+    @property
+    def evidence(self) -> pl.DataFrame:
+        return read_parquet(self.path("analysis/evidence.parquet", "lexicon.csv"))
 
     def lexicon(self) -> "pd.DataFrame":
-        evidence = read_parquet(self.path("analysis/evidence.parquet", "lexicon.csv"))
-        return evidence.drop("row").to_pandas().set_index("word")
+        return self.evidence.drop("row", "parts").to_pandas().set_index("word")
 
     def scores(self) -> "pd.DataFrame":
         """Words by methods."""
@@ -71,7 +77,8 @@ class Run:
 
     def neighbours(self, word: str, count: int = 10, step: str | None = None) -> "pd.Series":
         """The nearest words by cosine in LISTN-C, at one step or over all."""
-        row, fit = self._row(word), self.embeddings()
+        fit = self.embeddings()
+        row = self.place(word, fit.vocabulary)
         if step and step not in fit.steps:
             raise InputError(f"There is no step {step}. The steps are: {listing(fit.steps)}.")
         unit = fit.directions([step] if step else fit.steps)
@@ -80,8 +87,9 @@ class Run:
 
     def course(self, word: str) -> "pd.DataFrame":
         """A word's count, users, rate and relevance, by step and sub-group."""
-        folder = self.path("subgroups", "lexicon.csv")
-        usage = scan_parquet(folder / "usage.parquet").filter(word=self._row(word)).collect()
+        folder, evidence = self.path("subgroups", "lexicon.csv"), self.evidence
+        row = evidence["row"][self.place(word, evidence["word"])]
+        usage = scan_parquet(folder / "usage.parquet").filter(word=row).collect()
         rows = usage.join(read_parquet(folder / "totals.parquet"), on=["step", "subgroup"])
         rate = 1e6 * pl.col("count") / pl.col.tokens
         columns = ("step", "subgroup", "count", "users", "relevance")

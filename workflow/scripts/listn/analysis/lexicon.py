@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from listn.messages import notice
+from listn.scoring.recommended import score_parts
 from listn.scoring.table import RECOMMENDED
 from listn.store import read_parquet, write_csv
 
@@ -75,17 +76,19 @@ def write_lexicon(
     evidence: Path,
     simulated: bool,
 ) -> None:
-    vocabulary = read_parquet(words)
+    vocabulary, measured = read_parquet(words), read_parquet(signals)
+    score = read_parquet(scores)[RECOMMENDED]
     table = (
         vocabulary.select(
             "word",
-            read_parquet(scores)[RECOMMENDED].alias("score"),
+            score.alias("score"),
             "count",
             "users",
             background_per_million=pl.col.background * 1e6,
-            ratio=read_parquet(signals, "ratio")["ratio"],
+            ratio=measured["ratio"],
             standard=read_parquet(standard)["standard"],
             known=pl.col.word.is_in(read_parquet(known)["word"].implode()),
+            parts=pl.Series(score_parts(measured, score.to_numpy())),
         )
         .hstack(_course(subgroups, vocabulary.height))
         .with_row_index("row")
@@ -93,7 +96,8 @@ def write_lexicon(
         .with_row_index("rank", 1)
     )
     table.write_parquet(evidence)
-    shared = table.select("word", "score", pl.exclude("word", "score", "row"), simulated=simulated)
+    others = pl.exclude("word", "score", "row", "parts")
+    shared = table.select("word", "score", others, simulated=simulated)
     write_csv(shared, lexicon)
     write_csv(shared.filter(pl.col.ratio >= EMERGING_RATIO, course="rising"), emerging)
     notice(f"The lexicon ranks {table.height:,} terms.")

@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from listn.corpus.steps import StepTokens, places_in
+from listn.messages import InputError
 
 
 def find_uses(
@@ -44,14 +45,20 @@ def spread(uses: list[pl.DataFrame], most: int) -> pl.DataFrame:
 
 def with_text(uses: pl.DataFrame, posts: list[Path]) -> pl.DataFrame:
     """Add each post's text, unpacking only the row groups that hold one."""
-    found = [pl.DataFrame(schema={"record": pl.UInt32, "text": pl.String, "source": pl.UInt32})]
-    for (source,), part in uses.group_by("source"):
-        wanted = pl.col.record.is_in(part["record"].implode())
-        with pq.ParquetFile(posts[source]) as file:
+    columns = ["record", "time", "author"]
+    found = [uses.clear().select(*columns, text=pl.lit(""), source="source")]
+    for source, path in enumerate(posts):
+        records = uses.filter(source=source)["record"]
+        if records.is_empty():
+            continue
+        with pq.ParquetFile(path) as file:
             for group in range(file.num_row_groups):
                 bounds = file.metadata.row_group(group).column(0).statistics
-                if not part["record"].is_between(bounds.min, bounds.max).any():
-                    continue
-                rows = pl.DataFrame(file.read_row_group(group, ["record", "text"])).filter(wanted)
-                found.append(rows.with_columns(source=pl.lit(source, pl.UInt32)))
-    return uses.join(pl.concat(found), on=["source", "record"], maintain_order="left")
+                if records.is_between(bounds.min, bounds.max).any():
+                    rows = pl.DataFrame(file.read_row_group(group, [*columns, "text"]))
+                    rows = rows.filter(pl.col.record.is_in(records.implode()))
+                    found.append(rows.with_columns(source=pl.lit(source, pl.UInt32)))
+    joined = uses.join(pl.concat(found), on=["source", *columns], maintain_order="left")
+    if joined.height < uses.height:
+        raise InputError("The corpus has changed. Build results/vocabulary.parquet again.")
+    return joined

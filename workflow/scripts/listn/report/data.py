@@ -8,7 +8,6 @@ import polars as pl
 
 from listn.analysis.lexicon import EMERGING_RATIO
 from listn.evaluation.tables import BASELINES, against_test_set
-from listn.scoring.recommended import contributions
 from listn.scoring.table import RECOMMENDED
 from listn.store import read_parquet
 
@@ -72,17 +71,14 @@ class Usage:
 
 
 def describe_terms(shown: pl.DataFrame, signals: Path, usage: Usage) -> list[dict[str, Any]]:
-    table, rows = read_parquet(signals), shown["row"].to_numpy()
-    unit = table["vector"].to_numpy()[rows]
-    parts, rates, overall = contributions(table)[rows], usage.rates(), usage.overall()
+    unit = read_parquet(signals, "vector")["vector"].to_numpy()[shown["row"].to_numpy()]
+    parts, rates, overall = shown["parts"].to_numpy(), usage.rates(), usage.overall()
     relevance = np.where((usage.members >= usage.min_members)[:, :, None], usage.relevance, np.nan)
-    terms = shown.drop("row").with_columns(pl.col(pl.Float64).round_sig_figs(3)).to_dicts()
+    terms = shown.drop("row", "parts").with_columns(pl.col(pl.Float64).round_sig_figs(3)).to_dicts()
     for number, term in enumerate(terms):
         nearest = [int(n) for n in np.argsort(-(unit @ unit[number]))[: NEAREST + 1] if n != number]
         term |= {
-            "parts": _rounded(
-                np.append(parts[number], shown["score"][number] - parts[number].sum()), 2
-            ),
+            "parts": _rounded(parts[number], 2),
             "nearest": nearest[:NEAREST],
             "overall": _rounded(overall[:, number], 1),
             "rates": _rounded(rates[:, :, number].T, 1),

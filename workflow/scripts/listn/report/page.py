@@ -13,7 +13,7 @@ from listn.analysis.lexicon import EMERGING_RATIO
 from listn.model.embeddings import Embeddings
 from listn.report.data import Usage, describe_evaluation, describe_subgroups, describe_terms
 from listn.scoring.counts import read_steps
-from listn.scoring.signals import SIGNALS
+from listn.scoring.recommended import PART_NAMES
 from listn.store import read_json, read_parquet
 
 _HERE = Path(__file__)
@@ -82,7 +82,7 @@ def write_page(
         "settings": settings,
         "periods": usage.periods,
         "emerging_ratio": EMERGING_RATIO,
-        "signals": [*SIGNALS.values(), "learned from known terms"],
+        "signals": PART_NAMES,
         "terms": describe_terms(shown, signals, usage),
         "subgroups": describe_subgroups(shown, subgroups, read_steps(presence), usage),
         "fit": {name: fit[name] for name in ("unit", "measure", "losses", "converged")},

@@ -24,12 +24,19 @@ WEIGHTS = {
     "lower_case": 0.9,
     "spelling": 0.5,
 }
+PART_NAMES = (*SIGNALS.values(), "learned from known terms")
 
 
 def contributions(signals: pl.DataFrame, weights: Mapping[str, float] = WEIGHTS) -> np.ndarray:
     """Words by signals: what each adds to the score, against the average word."""
     values = signals.select(*SIGNALS).to_numpy()
     return (values - values.mean(axis=0)) * [weights[name] for name in SIGNALS]
+
+
+def score_parts(signals: pl.DataFrame, scores: np.ndarray) -> np.ndarray:
+    """Words by PART_NAMES. Each row sums to the word's score."""
+    plain = contributions(signals)
+    return np.column_stack([plain, scores - plain.sum(axis=1)])
 
 
 def recommend(signals: pl.DataFrame, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
