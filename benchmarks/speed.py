@@ -131,8 +131,8 @@ class Bench:
         outputs = (self.work / "posts.parquet", self.work / "tally.json")
         for title, community in (("all kept", None), ("one community kept", "baking1")):
             reading = {"communities": [community] if community else []}
-            ours = seconds(partial(ingest, path, ROOT / "resources/bots.txt", *outputs, reading))
-            peer = seconds(partial(peers.json_loop, path, community))
+            read = partial(ingest, path, ROOT / "resources/bots.txt", *outputs, reading)
+            ours, peer = seconds(read, 3), seconds(partial(peers.json_loop, path, community), 3)
             yield compared(f"Ingest 1M records of 1.4 kB, {title}", ours, peer)
         for copies in (1, 10):
             # Compressed frames may simply follow one another.

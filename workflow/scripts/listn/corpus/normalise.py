@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,7 @@ NO_COMMUNITY = "(none)"
 PROFILES = "(user profiles)"
 
 _ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link")
-_DELETED_AUTHORS = ["[deleted]", "[removed]", "none", "nan", "null", "deleted user"]
+_DELETED_AUTHORS = ["", "[deleted]", "[removed]", "none", "nan", "null", "deleted user"]
 _NO_ID = ["", "NA", "N/A", "nan", "NaN", "None", "null", "NULL"]
 _ROUNDED = r"^[0-9](?:[.,][0-9]{1,9})?[eE]\+[0-9]+$"
 _REMOVED_TEXT = r"(?i)^\s*\\?\[\s*(?:deleted|removed)(?: by [\w ]+?)?\s*\\?\]\s*$"
@@ -46,6 +47,11 @@ def bot_pattern(names: list[str]) -> str:
 
 def _or_null(text: pl.Expr) -> pl.Expr:
     return pl.when(text.str.len_bytes() > 0).then(text)
+
+
+def _first(*texts: pl.Expr) -> pl.Expr:
+    """The first that is not null. `pl.coalesce` would copy every post."""
+    return reduce(lambda one, other: pl.when(one.is_null()).then(other).otherwise(one), texts)
 
 
 def convokit_threads(path: Path) -> pl.DataFrame | None:
@@ -109,33 +115,33 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
     # Some exports repeat the thread's title beside each comment.
     if "selftext" in match.fields:
         title = pl.when(body.is_null()).then(title)
-        body = pl.coalesce(body, _or_null(pl.col.selftext))
+        body = _first(body, _or_null(pl.col.selftext))
     elif match.layout.mixed:
         elsewhere = pl.col.thread.str.strip_prefix("t3_") != pl.col.id.str.strip_prefix("t3_")
         title = pl.when(~elsewhere.fill_null(False)).then(title)
     batch = batch.with_columns(
         title=title,
         text=body,
-        author=_or_null(
-            pl.col.author.str.strip_chars().str.replace(r"^/?u/", "")
-        ).str.to_lowercase(),
+        author=pl.col.author.str.strip_chars()
+        .str.replace(r"^/?u/", "")
+        .str.to_lowercase()
+        .fill_null(""),
     ).with_columns(
         removed=pl.col.text.str.contains(_REMOVED_TEXT).fill_null(False),
         opens=pl.col.title.is_not_null(),
     )
-
-    def own(part: pl.Expr, removed: pl.Expr) -> pl.Expr:
-        return pl.when(~removed).then(part)
-
-    title = own(pl.col.title, pl.col.title.str.contains(_REMOVED_TEXT))
-    body = own(pl.col.text, pl.col.removed)
-    bare_id = pl.col.id.str.replace(r"^t[13]_", "")
+    batch = batch.with_columns(
+        title=pl.when(~pl.col.title.str.contains(_REMOVED_TEXT)).then("title"),
+        text=pl.when(~pl.col.removed).then("text"),
+    )
+    title, body = pl.col.title, pl.col.text
+    bare_id = pl.col.id.str.strip_prefix("t1_").str.strip_prefix("t3_")
     thread = pl.coalesce(
         pl.col.thread.str.strip_prefix("t3_"),
         pl.when(pl.col.opens & ("selftext" in match.fields)).then(bare_id),
     )
     batch = batch.with_columns(
-        text=pl.coalesce(title + "\n\n" + body, body, title, pl.lit("")),
+        text=_first(title + "\n\n" + body, body, title, pl.lit("")),
         # A submission and a comment may have the same id.
         id=pl.when("opens").then("t3_" + bare_id).otherwise(bare_id),
         thread=pl.col.community + "/" + thread,
@@ -145,12 +151,11 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
     )
     empty = ~pl.col.text.str.contains(r"\S")
     maybe_bot = pl.col.text.str.contains(r"(?i-u)[ ^]bot\b|med automatically")
+    # The others are emptied, since Polars would search text that a null hides.
+    suspect = pl.when(maybe_bot).then("text").otherwise(pl.lit(""))
     return batch.with_columns(
-        declares_bot=pl.when(maybe_bot)
-        .then("text")
-        .str.contains(_BOT_DECLARATION)
-        .fill_null(False),
-        reason=pl.when(pl.col.author.is_null() | pl.col.author.is_in(_DELETED_AUTHORS))
+        declares_bot=suspect.str.contains(_BOT_DECLARATION),
+        reason=pl.when(pl.col.author.is_in(_DELETED_AUTHORS))
         .then(pl.lit("deleted_author"))
         .when(pl.col.author.str.contains(bots))
         .then(pl.lit("bot"))
