@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 import torch
+import yaml
 
 from corpora import Corpus, parse_corpora
 from harness import CORES, build, print_table
 from listn import load_run
+from listn.cli import ROOT
 from listn.model.adam import AdamSettings, fit_adam
 from listn.model.als import AlsSettings, fit_als
 from listn.model.fit import load_steps, objective_of
@@ -18,6 +20,12 @@ from listn.model.objective import Factors, Step, total_loss
 from listn.model.workers import Workers
 
 SEEDS = range(5)
+_PAPER = yaml.safe_load((ROOT / "config/paper.yaml").read_bytes())
+PROCEDURES = {
+    "adam, as in the paper": {name: _PAPER[name] for name in ("model", "clusters", "scoring")},
+    "adam": {"model": {"solver": "adam"}},
+    "als": {},
+}
 
 
 def stored_steps(folder: Path) -> list[Step]:
@@ -54,8 +62,14 @@ def course(steps: list[Step], settings: dict[str, Any], solver: str) -> list[tup
     return points
 
 
-def side_by_side(corpus: Corpus, solver: str) -> list[object]:
-    settings = corpus.settings | {"model": {"solver": solver}}
+def cluster_ap(corpus: Corpus, settings: dict[str, Any]) -> float:
+    names = [f"scores/listn-c/cluster-5-{seed}.parquet" for seed in SEEDS]
+    build(corpus.work, settings, *names)
+    return corpus.ap([corpus.read(name).to_series(1).to_numpy() for name in names])
+
+
+def side_by_side(corpus: Corpus, procedure: str) -> list[object]:
+    settings = corpus.settings | PROCEDURES[procedure]
     build(corpus.work, settings, "vocabulary.parquet")
     build(
         corpus.work,
@@ -63,18 +77,15 @@ def side_by_side(corpus: Corpus, solver: str) -> list[object]:
         *(f"matrices/{step}/content.parquet" for step in load_run(corpus.work).steps),
     )
     cost = build(corpus.work, settings, "model/listn-c")
-    names = [f"scores/listn-c/cluster-5-{seed}.parquet" for seed in SEEDS]
-    build(corpus.work, settings, *names)
-    ap = corpus.ap([corpus.read(name).to_series(1).to_numpy() for name in names])
     passes = len(load_run(corpus.work).embeddings().record["losses"])
-    return [corpus.name, solver, passes, f"{cost.seconds:.1f}", ap]
+    return [corpus.name, procedure, passes, f"{cost.seconds:.1f}", cluster_ap(corpus, settings)]
 
 
 def main() -> None:
     corpora = parse_corpora(__doc__)
     print_table(
         ["Corpus", "Solver", "Sweeps or epochs", "Seconds", "AP of cluster-5"],
-        (side_by_side(corpus, solver) for corpus in corpora for solver in ("adam", "als")),
+        (side_by_side(corpus, procedure) for corpus in corpora for procedure in PROCEDURES),
     )
     settings = load_run(corpora[0].work).settings["model"]
     del settings["adjacency_weight"]

@@ -32,7 +32,7 @@ from solvers import stored_steps
 
 Row = list[object]
 SAMPLE_POSTS = 50_000
-OBJECTIVE = Objective(100, 10, 10, 0.01)
+OBJECTIVE = Objective(100, 3, 10, 0.01)
 
 
 def compared(name: str, ours: float, peer: float) -> Row:

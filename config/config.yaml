@@ -42,7 +42,7 @@ annotation:
 model:
   solver: als          # or adam, the paper's procedure
   dimensions: 100
-  lambda1: 10          # on the size of the embeddings
+  lambda1: 3           # on the size of the embeddings
   lambda2: 10          # on their change between steps
   zero_weight: 0.01    # the paper's c0
   adjacency_weight: 1

@@ -40,7 +40,7 @@ def test_partial_reruns(study, tmp_path):
         ({"clusters": {"k": [5, 7], "seeds": [1]}}, {"kmeans", "scores", "table2"}, {"kmeans": 4}),
         (swap_in_older_labels, {"test_set", "table2"}, {}),
         (edit_evaluation, {"table2"}, {}),
-        ({"model": {"lambda1": 3}}, AFTER_FIT, {"fit": 2}),
+        ({"model": {"lambda1": 5}}, AFTER_FIT, {"fit": 2}),
         (
             {"model": {"adjacency_weight": 2}},
             {"fit", "centroids", "kmeans", "scores", "table2"},
