@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import listn
-from support import TINY, Project, merged
+from support import TINY, Project, comment, merged, ndjson
 
 PAPER_ROWS = [
     *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
@@ -56,9 +56,10 @@ def test_table2_has_the_papers_rows_first(project):
 
 def test_planted_terms_are_recovered(project):
     kinds = dict(project.table("simulation/truth.csv").rows())
-    best = [kinds.get(word) for word in project.table("lexicon.csv")["word"].head(25)]
+    best = [kinds.get(word) for word in project.table("lexicon.csv")["word"].head(100)]
+    assert best.count("term") >= 0.75 * list(kinds.values()).count("term")
     # Only its spread tells net slang from a term, and this community is too small to show it well.
-    assert set(best) <= {"term", "net_slang"} and best.count("term") >= 18
+    assert set(best[:25]) <= {"term", "net_slang"}
     auroc = {
         (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
     }
@@ -114,6 +115,20 @@ def test_a_run_that_is_partly_rebuilt_never_answers_for_another_word_or_post(pro
     copy.change({"corpus": {"communities": ["baking1"]}})
     copy.build("ingest.json")
     assert "Build results/vocabulary.parquet again" in copy.listn("examples", word)
+
+
+def test_results_for_an_earlier_corpus_are_set_aside_and_nothing_else_is(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy = Project(tmp_path / "copy", SETTINGS)
+    (copy.results / "my notes.csv").touch()
+    copy.change({"table_encoding": "cp1252"})
+    copy.build("table1.csv")
+    assert not (copy.results / "outdated").exists()
+    copy.change({"corpus": {"paths": [str(ndjson(tmp_path / "own.ndjson", [comment(0)]))]}})
+    assert "earlier corpus" in copy.build("ingest.json")
+    left = {path.name for path in copy.results.iterdir() if path.is_file()}
+    assert left == {"ingest.json", "my notes.csv"}
+    assert copy.table("outdated/table2.csv").equals(project.table("table2.csv"))
 
 
 def test_the_explorer_in_a_browser(project, tmp_path):

@@ -12,6 +12,7 @@ sys.path.insert(0, str(ROOT / "workflow" / "scripts"))
 
 from listn.launch import hooks, settings
 from listn.launch.fingerprint import call, stamps
+from listn.launch.outdated import clear_outdated
 from listn.launch.resources import scaled
 from listn.launch.sheets import split_sheets
 from listn.launch.sources import DOWNLOADS, SIMULATION, Sources
@@ -51,9 +52,13 @@ onstart:
 
 
 onsuccess:
-    hooks.clear_outdated(SOURCES, Path(rules.census.output.steps))
+    set_aside = clear_outdated(
+        SOURCES,
+        (path for one in workflow.rules for path in one.output),
+        (path for job in workflow.dag.jobs for path in job.output),
+    )
     hooks.save_provenance(CONFIG, SOURCES)
-    hooks.report_success(SOURCES.simulated)
+    hooks.report_success(SOURCES.simulated, set_aside)
 
 
 onerror:

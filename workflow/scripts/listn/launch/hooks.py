@@ -1,4 +1,4 @@
-"""Around a run: the lock, what is said at the end, provenance, and clearing what is outdated."""
+"""Around a run: the lock, what is said at the end, and provenance."""
 
 import contextlib
 import fcntl
@@ -17,9 +17,9 @@ import yaml
 from listn import __version__
 from listn.launch.fingerprint import checksum
 from listn.launch.job import RECEIPTS
-from listn.launch.sources import Sources
+from listn.launch.outdated import OUTDATED
+from listn.launch.sources import RESULTS, Sources
 
-RESULTS = Path("results")
 _held_locks: list[IO[str]] = []
 
 
@@ -61,24 +61,13 @@ def report_failure() -> None:
     _say(errors or ["Error: a job was stopped from outside, perhaps for its memory or time."])
 
 
-def report_success(simulated: bool) -> None:
+def report_success(simulated: bool, set_aside: list[str]) -> None:
     notices = [text for receipt in _receipts() for text in receipt["notices"]]
+    if set_aside:
+        notices.append(
+            f"Results for the earlier corpus are now in {OUTDATED}: {', '.join(set_aside)}."
+        )
     _say(notices + ["These results are for the simulated community."] * simulated)
-
-
-def _prune(folder: Path, kept: set[str]) -> None:
-    for path in folder.glob("*/"):
-        if path.is_dir() and path.name not in kept:
-            shutil.rmtree(path)
-
-
-def clear_outdated(sources: Sources, steps_path: Path) -> None:
-    """Posts of files and steps that have left the corpus."""
-    _prune(RESULTS / "posts", set(sources.posts))
-    if steps_path.exists():
-        steps = {step["name"] for step in json.loads(steps_path.read_bytes())}
-        for folder in ("tokens", "phrased", "matrices"):
-            _prune(RESULTS / folder, steps)
 
 
 def save_provenance(config: dict[str, Any], sources: Sources) -> None:
@@ -92,7 +81,7 @@ def save_provenance(config: dict[str, Any], sources: Sources) -> None:
     for receipt in _receipts():
         versions |= receipt["versions"]
     # Ingest has already hashed the large files.
-    tallies = [RESULTS / "posts" / key / "tally.json" for key in sources.posts]
+    tallies = sources.tallies
     read = [json.loads(path.read_bytes()) for path in tallies if path.exists()]
     inputs = {tally["path"]: tally["sha256"] for tally in read}
     others = {*sources.tables, *sources.brought(sources.posts.values())} - {*sources.posts.values()}

@@ -17,7 +17,8 @@ from listn.files.formats import (
 from listn.messages import InputError
 
 DOWNLOADS = Path("resources/downloads")
-SIMULATION = Path("results/simulation")
+RESULTS = Path("results")
+SIMULATION = RESULTS / "simulation"
 _UNFINISHED = (".part", ".crdownload", ".partial", ".!qb")
 _UNREADABLE = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xls", ".ods", ".pkl", ".db", ".sqlite")
 
@@ -28,7 +29,7 @@ def _in_folder(folder: Path, text: bool) -> Iterator[Path]:
         return
     for path in sorted(folder.iterdir()):
         suffix = uncompressed(path).suffix.lower()
-        if path.name.startswith((".", "~$")) or path.resolve() == Path("results").resolve():
+        if path.name.startswith((".", "~$")) or path.resolve() == RESULTS.resolve():
             continue
         if path.is_dir():
             yield from _in_folder(path, text)
@@ -106,6 +107,7 @@ class Sources:
             if not posts:
                 raise InputError("`corpus.paths` holds only tables that other settings name.")
         self.posts = {_key(path): path for path in posts}
+        self.tallies = [RESULTS / "posts" / key / "tally.json" for key in self.posts]
 
     def _files(self, entries: list[str], setting: str, text: bool = True) -> list[Path]:
         return _distinct(

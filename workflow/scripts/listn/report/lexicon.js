@@ -39,7 +39,9 @@ const chips = (terms) => (terms.length
   ? element("div", { className: "chips" }, ...terms.map(termButton))
   : paragraph("None found.", "note"));
 const termsAt = (places) => places.map((place) => data.terms[place]);
-const signed = (value, digits) => (value > 0 ? "+" : "") + value.toFixed(digits);
+const signed = (value, digits) => value.toLocaleString("en", {
+  signDisplay: "exceptZero", minimumFractionDigits: digits, maximumFractionDigits: digits,
+});
 
 function markSelected() {
   for (const row of byId("terms").tBodies[0].rows) {
