@@ -12,6 +12,7 @@ from listn.model.adam import AdamSettings, Trainer, fit_adam
 from listn.model.als import AlsSettings, fit_als
 from listn.model.embeddings import Embeddings, write_embeddings
 from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.kernel import TILE_CELLS, TILE_ROWS
 from listn.model.objective import Factors, Objective, total_loss
 from listn.model.sparse import Rows, portable_product, product
 from listn.model.workers import Workers, choose_device
@@ -81,6 +82,20 @@ def test_both_forms_of_the_sparse_product(form):
     dense = torch.tensor(matrix.toarray())
     torch.testing.assert_close(
         form(Rows.of(matrix), 2, -3, x, y), ((2 * dense - 3 * x @ y.T) * (dense > 0)) @ y
+    )
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_long_rows_are_summed_whole_across_tiles(in_order):
+    rng, size = np.random.default_rng(0), 3 * TILE_ROWS + 5
+    lengths = [0, 3, size, 20 * TILE_CELLS, 1]
+    columns = [rng.permutation(size)[:length] for length in lengths]
+    columns = np.concatenate([np.sort(row) if in_order else row for row in columns])
+    matrix = sparse.csr_array((rng.uniform(1, 2, len(columns)), columns, np.cumsum([0, *lengths])))
+    x, y = (torch.tensor(rng.normal(size=(rows, 16))) for rows in matrix.shape)
+    dense = torch.tensor(matrix.toarray())
+    torch.testing.assert_close(
+        product(Rows.of(matrix), 2, -3, x, y), ((2 * dense - 3 * x @ y.T) * (dense > 0)) @ y
     )
 
 

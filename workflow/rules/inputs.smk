@@ -30,6 +30,11 @@ def step_memory(wildcards, attempt):
     return int(900 + posts / 1000) * 2 ** (attempt - 1)
 
 
+def fit_memory(wildcards, input, attempt):
+    lean = wildcards.model == "listn-c" and CONFIG["model"]["solver"] == "als"
+    return scaled(1200, 3.5 if lean else 6)(wildcards, input, attempt)
+
+
 def beside_word2vec(most):
     """Threads. A job that asked for every core would wait for word2vec, which takes one for long."""
 

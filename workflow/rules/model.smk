@@ -15,7 +15,7 @@ rule content:
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(400, 9),
+        mem_mb=scaled(400, 10),
         runtime=scaled(10),
     params:
         call=call("matrices.build.build_content"),
@@ -58,7 +58,7 @@ rule fit:
     threads: beside_word2vec(8)
     resources:
         **GPU,
-        mem_mb=scaled(1200, 6),
+        mem_mb=fit_memory,
         runtime=FIT_RUNTIME,
     params:
         call=call("model.fit.fit_model"),
