@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.deployment
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path):
@@ -29,6 +30,8 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     run(sys.executable, "-m", "venv", venv)
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     run(venv / "bin/pip", "install", "--no-deps", *tmp_path.glob("*.whl"))
+    packed = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
+    assert all(name.startswith(("listn/", "listn-")) for name in packed)
     # The dependencies are borrowed. A folder added this way does not bring the checkout with it.
     (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(
         sysconfig.get_path("purelib")
@@ -39,12 +42,7 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     assert "# e.g. 2018-04" in (work / "config.yaml").read_text()
     project = Project(work, study.settings)
     project.command()
-    output = subprocess.run(
-        [listn, "run", *(f"results/{name}" for name in study.targets)],
-        cwd=work,
-        capture_output=True,
-        text=True,
-    ).stderr
+    output = run(listn, "run", *(f"results/{name}" for name in study.targets), cwd=work)
     assert str(ROOT / "workflow") not in output and study.outcome(project) == study.expected
     run(listn, "run", "--report", "snakemake.html", "results/table2.csv", cwd=work)
     assert "table2.csv" in (work / "snakemake.html").read_text()
