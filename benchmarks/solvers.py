@@ -54,7 +54,7 @@ def course(steps: list[Step], settings: dict[str, Any], solver: str) -> list[tup
         fit_adam(
             steps,
             objective,
-            AdamSettings(**settings["adam"] | {"patience": 100}),
+            AdamSettings(**settings["adam"] | {"patience": 250, "max_epochs": 250}),
             0,
             workers,
             report,
