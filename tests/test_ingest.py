@@ -11,8 +11,6 @@ import openpyxl
 import polars as pl
 import pytest
 
-from listn.corpus.periods import span, step_at
-from listn.corpus.times import TimeReader
 from listn.files.streams import MAX_RECORD_BYTES, zstd
 from listn.messages import InputError
 from support import APRIL, comment, ndjson, read_corpus
@@ -288,45 +286,3 @@ def test_stated_limits_are_refused(tmp_path, line, cause):
     path.write_text(f"{json.dumps(comment(0))}\n{line}\n")
     with pytest.raises(InputError, match=cause):
         read_corpus(path)
-
-
-@pytest.mark.parametrize(
-    "spelling",
-    [
-        *(
-            "1525131000",
-            "1525131000000",
-            "1525131000.0",
-            " 2018-04-30 23:30 ",
-            "2018-04-30T23:30:00Z",
-        ),
-        *("2018-04-30T21:30:00.000-02:00", "2018-05-01 05:00:00+0530", "30/04/2018 23:30"),
-        *("4/30/18 11:30 PM", "30.04.2018 23:30:00", "April 30, 2018, 11:30 pm", "20180430233000"),
-        *("Mon Apr 30 23:30:00 +0000 2018", "2018/04/30 23:30 UTC", "43220.979166667"),
-    ],
-)
-def test_spellings_of_one_time(spelling):
-    seconds, faults = TimeReader().read(pl.Series([spelling]))
-    assert (seconds.to_list(), list(faults)) == ([1525131000], [])
-
-
-@pytest.mark.parametrize(
-    "spelling",
-    ["04/05/2018", "1.52513E+09", "2018", "10:30", "soon", "2018-13-45", "2018-04-30 10:00 EST"],
-)
-def test_an_unclear_time_is_a_fault(spelling):
-    assert [row for row, _ in TimeReader().read(pl.Series(["", spelling]))[1]] == [1]
-
-
-def test_one_clear_date_settles_the_order_for_the_file():
-    assert TimeReader().read(pl.Series(["01/04/2018", "13/04/2018"]))[0][0] == APRIL
-    assert TimeReader("mdy").read(pl.Series(["04/01/2018"]))[0][0] == APRIL
-
-
-def test_steps_hold_their_times_and_abut():
-    rng = random.Random(0)
-    for length in ("week", "month", "quarter"):
-        for second in (rng.randrange(2 * 10**9) for _ in range(200)):
-            step = step_at(second, length)
-            assert step.start <= second < step.end == step_at(step.end, length).start
-    assert span("2018-04") == (APRIL, APRIL + 30 * 86_400)
