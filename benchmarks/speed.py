@@ -128,7 +128,7 @@ class Bench:
     def dump(self) -> Iterator[Row]:
         path = self.work / "dump.ndjson.zst"
         write_dump(self.posts, path, 1_000_000)
-        outputs = (self.work / "posts.parquet", self.work / "tally.json")
+        outputs = (self.work / "posts.parquet", self.work / "tally.json", self.work / "accounts")
         for title, community in (("all kept", None), ("one community kept", "baking1")):
             reading = {"communities": [community] if community else []}
             read = partial(ingest, path, ROOT / "resources/bots.txt", *outputs, reading)

@@ -11,7 +11,7 @@ corpus:
   step: month          # or week, quarter
   max_steps: 400       # from the first post to the last
   encoding: utf-8      # of CSV and TSV posts
-  date_order: null     # dmy or mdy, where dates such as 04/05/2018 do not show it
+  date_order: null     # dmy, mdy or ymd, where dates such as 04/05/2018 do not show it
   bad_records: 0       # malformed records that may be skipped, in each file
   bots: null           # list of accounts to drop; null is the built-in list
 
@@ -20,6 +20,7 @@ phrases: false         # rank terms of two and three words with the rest
 text:
   tokeniser: default   # or nltk, the paper's recipe
   markdown: true       # drop lines that start with >, and code blocks
+  other_languages: drop  # or keep: posts in another language than `language`
 
 filters:
   min_steps: 3         # a user must be active in at least this many steps

@@ -9,6 +9,7 @@ corpus:
 background: data/background    # Dziri et al. (2019), as .txt files of running text
 text:
   tokeniser: nltk
+  other_languages: keep
 
 # Give a local path in place of any of these, and it is not downloaded.
 standard_words: resources/downloads/glove_vocabulary.txt

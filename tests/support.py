@@ -2,12 +2,16 @@
 
 import json
 import os
+import random
 import re
 import subprocess
 import sys
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
+import wordfreq
 import yaml
 
 from listn.corpus.census import take_census
@@ -51,6 +55,33 @@ def ndjson(path, records):
     return path
 
 
+def chatter(authors, posts_each=12, seed=0):
+    """Ordinary English posts by these authors, over two months."""
+    rng = random.Random(seed)
+    return [
+        comment(
+            number,
+            author=authors[number % len(authors)],
+            created_utc=APRIL + 3600 * rng.randrange(24 * 60),
+            link_id=f"t3_s{rng.randrange(40)}",
+            body=prose(rng, "en"),
+        )
+        for number in range(len(authors) * posts_each)
+    ]
+
+
+@cache
+def _frequencies(language):
+    table = wordfreq.get_frequency_dict(language, "small")
+    words = [word for word in table if word.isalpha()]
+    return words, list(accumulate(table[word] for word in words))
+
+
+def prose(rng, language, length=14):
+    words, weights = _frequencies(language)
+    return " ".join(rng.choices(words, cum_weights=weights, k=length))
+
+
 def read_corpus(*sources, step="month", **reading):
     """The account of these files, and their kept posts."""
     folder = sources[0].parent / "out"
@@ -58,9 +89,12 @@ def read_corpus(*sources, step="month", **reading):
     posts = [folder / f"{n}.parquet" for n in range(len(sources))]
     tallies = [path.with_suffix(".json") for path in posts]
     for source, *outputs in zip(sources, posts, tallies, strict=True):
-        ingest(source, ROOT / "resources/bots.txt", *outputs, reading)
+        ingest(source, ROOT / "resources/bots.txt", *outputs, folder / "tallied", reading)
     account, excluded = folder / "ingest.json", folder / "excluded.parquet"
-    take_census(posts, tallies, account, folder / "steps.json", excluded, step, 400, False)
+    others = [folder / name for name in ("accounts", "communities", "steps.json")]
+    take_census(
+        posts, tallies, [folder / "tallied"], account, *others, excluded, step, 400, 1, False
+    )
     summary = json.loads(account.read_text())
     assert summary["posts_read"] == summary["posts_kept"] + sum(summary["dropped"].values())
     table = pl.concat(
@@ -99,12 +133,12 @@ class Project:
         assert code == 0, output[-4000:]
         return output
 
-    def refusal(self, *targets):
+    def refusal(self, *targets, exists=False):
         """The one message of a run that must fail."""
         code, output = self.attempt(*targets)
         assert code != 0 and "Traceback" not in output, output[-4000:]
         (message,) = re.findall(r"^Error: (.*)", output, re.MULTILINE)
-        assert not any((self.results / name).exists() for name in targets)
+        assert exists or not any((self.results / name).exists() for name in targets)
         return message
 
     def listn(self, *arguments):

@@ -8,9 +8,8 @@ import pytest
 
 from listn.corpus import vocabulary
 from listn.corpus.background import count_background
-from listn.corpus.names import is_member_name
 from listn.corpus.phrases import add_phrases, find_phrases
-from listn.corpus.rates import term_rates, word_rates
+from listn.corpus.rates import Background, term_rates
 from listn.corpus.steps import StepTokens, tokenise_posts
 from listn.matrices.adjacency import adjacency
 from listn.matrices.build import build_content
@@ -34,10 +33,13 @@ def step(folder, rows, boundaries=False):
 
 
 def filtered(folder, steps, min_steps=1, min_users=1):
-    BACKGROUND.write_parquet(folder / "background")
+    BACKGROUND.write_parquet(folder / "background", metadata={"listn": "{}"})
+    pl.DataFrame({"author": "a", "name": "a", "posts": 1}).write_parquet(folder / "accounts")
     outputs = [folder / name for name in ("vocabulary", "words", "users", "left_out", "summary")]
     filters = {"min_steps": min_steps, "min_users": min_users, "keep_words": []}
-    vocabulary.build_vocabulary(steps, folder / "background", *outputs, filters, 1, {})
+    vocabulary.build_vocabulary(
+        steps, folder / "background", folder / "accounts", *outputs, filters, 1, {}
+    )
     return pl.read_parquet(outputs[0])
 
 
@@ -106,29 +108,12 @@ def test_filters_count_distinct_users_across_steps(tmp_path, monkeypatch, block)
         filtered(tmp_path, steps, 1, 9)
 
 
-def test_names_are_told_from_words():
-    members = pl.DataFrame(
-        {
-            "author": ["zorvin#1234", "raku", "pot", "grog_fan", "quenby_99"],
-            "posts": [40, 1, 50, 90, 90],
-        }
-    )
-    words = pl.DataFrame(
-        {
-            "word": ["zorvin", "raku", "pot", "grog", "quenby"],
-            "background": [1e-8, 1e-8, 1e-4, 1e-8, 1e-8],
-            "titled": [0, 0, 0, 5, 80],
-        }
-    ).with_columns(count=100, users=30)
-    assert is_member_name(words, members).to_list() == [True, False, False, False, True]
-
-
 def test_background_rates():
-    rates = word_rates(pl.Series(["pot", "raku", "x86"]), BACKGROUND, 1)
-    np.testing.assert_allclose(rates, [0.2, 0.01, 0.03])
+    rates = Background(BACKGROUND).rates(pl.Series(["pot", "raku", "x86"]), 1)
+    np.testing.assert_allclose(rates, [0.2, 0.01, 0.01])
     words = pl.DataFrame({"word": ["raku", "pot"], "count": [50, 40]})
     phrase = pl.DataFrame({"word": ["raku pot"], "count": [5]})
-    assert term_rates(phrase, words, BACKGROUND, 1)[0] == pytest.approx(
+    assert term_rates(phrase, words, Background(BACKGROUND), 1)[0] == pytest.approx(
         5 * (0.01 / 50 * 0.2 / 40) ** 0.5
     )
 

@@ -108,7 +108,7 @@ def test_a_folder_of_posts_may_hold_other_tables(tmp_path):
         "categories": str(tmp_path / "categories.csv"),
     }
     config = validated(DEFAULTS | {"corpus": corpus}, ROOT / "workflow/schemas/config.schema.yaml")
-    sources = Sources(config, tmp_path)
+    sources = Sources(config, ROOT / "resources/bots.txt")
     assert {path.name for path in sources.posts.values()} == {
         "a.csv",
         "RC_2018-04.zst",

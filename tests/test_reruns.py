@@ -33,7 +33,7 @@ def test_partial_reruns(study, tmp_path):
 
     def edit_evaluation():
         with (root / "workflow/scripts/listn/evaluation/metrics.py").open("a") as file:
-            file.write("# an edit\n")
+            file.write("EDIT = 1\n")
 
     # The change, the rules that it reruns, and how many jobs of some of them.
     cases = [

@@ -20,6 +20,7 @@ from support import APRIL
         ),
         *("2018-04-30T21:30:00.000-02:00", "2018-05-01 05:00:00+0530", "30/04/2018 23:30"),
         *("4/30/18 11:30 PM", "30.04.2018 23:30:00", "April 30, 2018, 11:30 pm", "20180430233000"),
+        "201804302330",
         *("Mon Apr 30 23:30:00 +0000 2018", "2018/04/30 23:30 UTC", "43220.979166667"),
     ],
 )
@@ -30,7 +31,18 @@ def test_spellings_of_one_time(spelling):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["04/05/2018", "1.52513E+09", "2018", "10:30", "soon", "2018-13-45", "2018-04-30 10:00 EST"],
+    [
+        "04/05/2018",
+        "1.52513E+09",
+        "2018",
+        "201804",
+        "7",
+        "21-04-13",
+        "10:30",
+        "soon",
+        "2018-13-45",
+        "2018-04-30 10:00 EST",
+    ],
 )
 def test_an_unclear_time_is_a_fault(spelling):
     assert [row for row, _ in TimeReader().read(pl.Series(["", spelling]))[1]] == [1]
@@ -39,6 +51,12 @@ def test_an_unclear_time_is_a_fault(spelling):
 def test_one_clear_date_settles_the_order_for_the_file():
     assert TimeReader().read(pl.Series(["01/04/2018", "13/04/2018"]))[0][0] == APRIL
     assert TimeReader("mdy").read(pl.Series(["04/01/2018"]))[0][0] == APRIL
+
+
+def test_years_of_two_digits_and_hours_without_separators():
+    assert TimeReader("ymd").read(pl.Series(["18-04-01"]))[0][0] == APRIL
+    assert TimeReader().read(pl.Series(["2018040100"]))[0][0] == APRIL
+    assert list(TimeReader().read(pl.Series(["18/04/01", "18/04/25"]))[1])
 
 
 def test_steps_hold_their_times_and_abut():

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import listn
-from support import TINY, Project, comment, merged, ndjson
+from support import TINY, Project, merged
 
 PAPER_ROWS = [
     *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
@@ -35,7 +35,10 @@ PAPER_ROWS = [
 ]
 SETTINGS = merged(
     TINY,
-    {"simulation": {"posts": 14_000, "users": 300, "months": 3}, "clusters": {"k": [5, 20, 100]}},
+    {
+        "simulation": {"posts": 14_000, "users": 300, "months": 3},
+        "clusters": {"k": [5, 20, 100], "seeds": [0, 1]},
+    },
 )
 
 
@@ -52,6 +55,34 @@ def test_table2_has_the_papers_rows_first(project):
     assert table.select("model", "method").rows()[:26] == PAPER_ROWS
     assert table["simulated"].all() and (table["ap_low"] <= table["ap_high"]).all()
     assert project.table("scores.parquet").columns[1:27] == ["/".join(row) for row in PAPER_ROWS]
+
+
+def test_significance_is_of_the_figures_in_table2(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy = Project(tmp_path / "copy", SETTINGS)
+    # Labels that K-means, which has seeds, predicts best.
+    scores = project.table("scores.parquet").sort("listn-c/cluster-20").tail(200)
+    scores.select("word", label=(pl.int_range(200) > 150).cast(int)).write_csv(tmp_path / "t.csv")
+    copy.change({"test_set": str(tmp_path / "t.csv")})
+    copy.build("table2.csv", "significance.csv")
+    table2 = {f"{row['model']}/{row['method']}": row for row in copy.table("table2.csv").to_dicts()}
+    tests = copy.table("significance.csv").to_dicts()
+    assert any("cluster" in row["first"] for row in tests)
+    for row in tests:
+        for side in ("first", "second"):
+            assert row[f"{side}_value"] == pytest.approx(table2[row[side]][row["metric"]], abs=1e-6)
+
+
+def test_ten_known_terms_teach_the_score_of_every_word(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy, lexicon = Project(tmp_path / "copy", SETTINGS), project.table("lexicon.csv")
+    scores = []
+    for count in (1, 10):
+        (copy.folder / "known.txt").write_text("\n".join(lexicon.filter("known")["word"][:count]))
+        copy.change({"lexicons": ["known.txt"]})
+        copy.build("lexicon.csv")
+        scores.append(copy.table("lexicon.csv").sort("word")["score"])
+    assert (scores[0] != scores[1]).mean() > 0.95
 
 
 def test_planted_terms_are_recovered(project):
@@ -99,36 +130,6 @@ def test_the_library_and_the_commands_read_a_run(project):
     assert len(lines) == 4 and all(
         re.match(r"2018-05-\d\d  baking1 .* the\b", line) for line in lines
     )
-
-
-def test_a_run_that_is_partly_rebuilt_never_answers_for_another_word_or_post(project, tmp_path):
-    shutil.copytree(project.folder, tmp_path / "copy")
-    copy, before = Project(tmp_path / "copy", SETTINGS), listn.load_run(project.folder)
-    word = before.lexicon().index[0]
-    copy.change({"filters": {"min_steps": 2, "min_users": 2}})
-    copy.build("vocabulary.parquet")
-    run = listn.load_run(copy.folder)
-    assert run.course(word).equals(before.course(word))
-    assert run.neighbours(word).equals(before.neighbours(word))
-    new = min(set(copy.table("vocabulary.parquet")["word"]) - set(before.lexicon().index))
-    assert "Build results/lexicon.csv again" in copy.listn("explain", new)
-    copy.change({"corpus": {"communities": ["baking1"]}})
-    copy.build("ingest.json")
-    assert "Build results/vocabulary.parquet again" in copy.listn("examples", word)
-
-
-def test_results_for_an_earlier_corpus_are_set_aside_and_nothing_else_is(project, tmp_path):
-    shutil.copytree(project.folder, tmp_path / "copy")
-    copy = Project(tmp_path / "copy", SETTINGS)
-    (copy.results / "my notes.csv").touch()
-    copy.change({"table_encoding": "cp1252"})
-    copy.build("table1.csv")
-    assert not (copy.results / "outdated").exists()
-    copy.change({"corpus": {"paths": [str(ndjson(tmp_path / "own.ndjson", [comment(0)]))]}})
-    assert "earlier corpus" in copy.build("ingest.json")
-    left = {path.name for path in copy.results.iterdir() if path.is_file()}
-    assert left == {"ingest.json", "my notes.csv"}
-    assert copy.table("outdated/table2.csv").equals(project.table("table2.csv"))
 
 
 def test_the_explorer_in_a_browser(project, tmp_path):

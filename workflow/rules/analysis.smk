@@ -65,6 +65,7 @@ rule by_step:
     params:
         call=call("analysis.relevance.write_by_step"),
         biases=CONFIG["scoring"]["biases"],
+        min_members=CONFIG["report"]["min_members"],
     script:
         "../scripts/job.py"
 

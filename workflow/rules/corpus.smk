@@ -4,6 +4,8 @@
 if SOURCES.simulated:
 
     rule simulate:
+        input:
+            made(),
         output:
             posts=SIMULATION / "posts.parquet",
             lexicon=SIMULATION / "simulated_lexicon.txt",
@@ -47,21 +49,21 @@ rule download:
 rule ingest:
     """The memory allows for the 2 GiB window of a Reddit dump."""
     input:
-        source=lambda wildcards: SOURCES.posts[wildcards.source],
-        bots=SOURCES.bots,
+        made=lambda wildcards: made(*posts_file(wildcards), *SOURCES.bots),
     output:
         posts="results/posts/{source}/posts.parquet",
         tally="results/posts/{source}/tally.json",
+        accounts="results/posts/{source}/accounts.parquet",
     log:
         "results/logs/ingest/{source}.log",
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(800, 4, most=3500),
-        runtime=scaled(10, 0.02),
+        mem_mb=scaled(800, 4, most=3500, files=posts_file),
+        runtime=scaled(10, 0.02, files=posts_file),
     params:
         call=call("corpus.ingest.ingest"),
-        stamps=lambda wildcards: stamped(SOURCES.posts[wildcards.source], *SOURCES.bots),
+        stamps=stamped(*SOURCES.bots),
         reading=settings.reading_settings(CONFIG),
     script:
         "../scripts/job.py"
@@ -74,8 +76,11 @@ checkpoint census:
     input:
         posts=POSTS,
         tallies=expand(rules.ingest.output.tally, source=SOURCES.posts),
+        tallied=expand(rules.ingest.output.accounts, source=SOURCES.posts),
     output:
         account="results/ingest.json",
+        accounts="results/corpus/accounts.parquet",
+        communities="results/corpus/communities.json",
         steps="results/corpus/steps.json",
         excluded="results/corpus/excluded.parquet",
     log:
@@ -90,6 +95,7 @@ checkpoint census:
         call=call("corpus.census.take_census"),
         length=CONFIG["corpus"]["step"],
         max_steps=CONFIG["corpus"]["max_steps"],
+        min_members=CONFIG["report"]["min_members"],
         simulated=SOURCES.simulated,
     script:
         "../scripts/job.py"
@@ -100,6 +106,8 @@ rule tokenise:
         posts=POSTS,
         steps=rules.census.output.steps,
         excluded=rules.census.output.excluded,
+        accounts=rules.census.output.accounts,
+        languages=["results/corpus/languages.parquet"] * DROPS_LANGUAGES,
     output:
         tokens=directory("results/tokens/{step}"),
     log:

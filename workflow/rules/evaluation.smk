@@ -6,8 +6,6 @@ KNOWN = only_if(
     rules.known.output.known,
     "This target needs known terms. List a file of them in `lexicons`.",
 )
-TAKEN_SHEETS, NEXT_SHEET = split_sheets(Path("results/annotation"), SOURCES.annotations)
-RETURNED = sorted({*TAKEN_SHEETS, *SOURCES.annotations})
 
 
 rule table1:
@@ -59,7 +57,7 @@ rule sample:
         standard=rules.standard.output.standard,
         preliminary=rules.table5.output.table,
     output:
-        sample="results/annotation/sample.parquet",
+        sample="results/labels/sample.parquet",
     log:
         "results/logs/sample.log",
     localrule: True
@@ -75,19 +73,20 @@ rule sample:
         "../scripts/job.py"
 
 
-rule sheet:
-    """An edited sheet is no rule's output, so Snakemake never touches it."""
+rule blank_sheet:
     input:
         sample=rules.sample.output.sample,
         tokens=each_step(TOKENS),
         posts=POSTS,
         standard=rules.standard.output.standard,
-        returned=RETURNED,
-        test_set=SOURCES.test_set,
+        account=rules.census.output.account,
+        accounts=rules.census.output.accounts,
+        left_out=rules.vocabulary.output.left_out,
+        made=made(*SOURCES.test_set),
     output:
-        sheet=update(str(NEXT_SHEET)),
+        sheet="results/labels/blank.xlsx",
     log:
-        "results/logs/sheet.log",
+        "results/logs/blank_sheet.log",
     localrule: True
     conda:
         BASE_ENV
@@ -96,8 +95,8 @@ rule sheet:
         runtime=scaled(10),
     params:
         call=call("evaluation.sheet.write_sheet"),
-        stamps=stamped(*RETURNED, *SOURCES.test_set),
-        destination=lambda wildcards, output: output.sheet,
+        stamps=stamped(*SOURCES.returned, *SOURCES.test_set),
+        expert=CONFIG["annotation"]["expert"],
         tokeniser=TOKENISER,
         table_encoding=CONFIG["table_encoding"],
         simulated=SOURCES.simulated,
@@ -105,17 +104,24 @@ rule sheet:
         "../scripts/job.py"
 
 
-for taken in map(str, TAKEN_SHEETS):
+# People work in the sheets that this hands out, so they are not its outputs. They can still be
+# asked for, since Snakemake takes a target for a rule's name before it takes it for a file.
+for name in SHEET_NAMES:
 
-    # Snakemake takes a target for a rule's name before it takes it for a file.
     rule:
         name:
-            taken
+            name
         input:
-            rules.sheet.output.sheet,
+            blank=rules.blank_sheet.output.sheet,
+        log:
+            "results/logs/sheet.log",
         localrule: True
-        message:
-            f"{taken} is in use, and is kept. The new sample is in {NEXT_SHEET}."
+        conda:
+            BASE_ENV
+        params:
+            call=call("launch.sheets.hand_out"),
+        script:
+            "../scripts/job.py"
 
 
 if SOURCES.simulated:

@@ -4,13 +4,14 @@ GPU = {"gpu": 1} if CUDA else {}
 FIT_RUNTIME = scaled(15, 0.05 if CONFIG["model"]["solver"] == "als" else 1)
 
 
-def stamped(*paths):
-    return stamps(SOURCES.brought(paths))
+stamped, made = SOURCES.stamped, SOURCES.made
 
 
 def only_if(available, files, message):
     """Inputs that a target cannot do without."""
-    return lambda wildcards: files if available else hooks.stop(message)
+    if available or outdated.ASKING in os.environ:
+        return lambda wildcards: files if available else []
+    return lambda wildcards: hooks.stop(message)
 
 
 def steps():
@@ -75,3 +76,14 @@ def score_parts(wildcards):
         ),
         rules.recommended.output.scores,
     ]
+
+
+def posts_file(wildcards):
+    return [SOURCES.posts[wildcards.source]]
+
+
+SHEET_NAMES = ["sheet"] + [
+    f"{start}results/annotation/sheet{f'-{number}' * (number > 1)}.xlsx"
+    for start in ("", "./")
+    for number in range(1, len(SOURCES.returned) + 2)
+]

@@ -3,7 +3,7 @@
 
 rule known:
     input:
-        lexicons=SOURCES.lexicons,
+        made=made(*SOURCES.lexicons),
     output:
         known="results/labels/known.parquet",
     log:
@@ -26,7 +26,7 @@ rule known:
 rule standard:
     input:
         words=rules.vocabulary.output.words,
-        standard_words=SOURCES.standard_words,
+        made=made(*SOURCES.standard_words),
         background=rules.background.output.background,
     output:
         standard="results/labels/standard.parquet",
@@ -49,8 +49,8 @@ rule standard:
 
 rule categories:
     input:
-        table=SOURCES.categories,
-        account=rules.census.output.account,
+        made=made(*SOURCES.categories),
+        communities=rules.census.output.communities,
     output:
         categories="results/labels/categories.parquet",
     log:
@@ -71,7 +71,7 @@ rule categories:
 
 rule test_set:
     input:
-        table=only_if(SOURCES.test_set, SOURCES.test_set, "Set `test_set` first."),
+        made=only_if(SOURCES.test_set, made(*SOURCES.test_set), "Set `test_set` first."),
     output:
         labels="results/labels/test_set.parquet",
     log:
@@ -94,9 +94,9 @@ rule test_set:
 
 rule annotations:
     input:
-        sheets=only_if(
+        made=only_if(
             SOURCES.annotations,
-            SOURCES.annotations,
+            made(*SOURCES.annotations),
             "List the returned sheets in `annotations` first.",
         ),
         known=rules.known.output.known,

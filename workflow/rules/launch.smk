@@ -1,6 +1,7 @@
 # Settings, input files, and what happens before and after the jobs.
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -10,13 +11,17 @@ import psutil
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "workflow" / "scripts"))
 
-from listn.launch import hooks, settings
-from listn.launch.fingerprint import call, stamps
-from listn.launch.outdated import clear_outdated
+from listn.launch import hooks, outdated, settings
+from listn.launch.fingerprint import call
+from listn.launch.job import Notices, quit_if_orphaned
 from listn.launch.resources import scaled
-from listn.launch.sheets import split_sheets
-from listn.launch.sources import DOWNLOADS, SIMULATION, Sources
-from listn.messages import InputError
+from listn.launch.sources import ARRIVAL, DOWNLOADS, SIMULATION, Sources
+from listn.messages import NOTICE, InputError, log
+
+quit_if_orphaned()
+log.setLevel(NOTICE)
+log.addHandler(SAID := Notices())
+log.propagate = False
 
 
 configfile: str(ROOT / "config" / "config.yaml")
@@ -25,10 +30,18 @@ configfile: str(ROOT / "config" / "config.yaml")
 try:
     CONFIG = settings.validated(config, ROOT / "workflow/schemas/config.schema.yaml")
     SOURCES = Sources(CONFIG, ROOT / "resources" / "bots.txt")
+    if SOURCES.simulated:
+        outdated.refuse_to_replace_a_study()
 except InputError as error:
     hooks.stop(error)
+config["files"] = SOURCES.for_jobs()
+if not ARRIVAL.exists():
+    ARRIVAL.parent.mkdir(parents=True, exist_ok=True)
+    ARRIVAL.touch()
+SET_ASIDE = []
 
 TOKENISER = settings.tokeniser_settings(CONFIG)
+DROPS_LANGUAGES = CONFIG["text"]["other_languages"] == "drop" and CONFIG["language"] != "und"
 HAS_LABELS = bool(SOURCES.simulated or SOURCES.test_set or SOURCES.annotations)
 BASE_ENV = str(ROOT / "envs" / "base.yaml")
 CUDA = CONFIG["model"]["device"] == "cuda"
@@ -49,17 +62,21 @@ wildcard_constraints:
 
 onstart:
     hooks.begin()
+    try:
+        outputs = (path for one in workflow.rules for path in one.output)
+        opened = outdated.results_for_people(outputs, SOURCES)
+    except InputError as error:
+        hooks.stop(error)
+    if not workflow.touch:
+        SET_ASIDE.extend(outdated.set_aside(opened, str(ROOT / "Snakefile"), CONFIG, SOURCES))
+    hooks.save_provenance(CONFIG, SOURCES, finished=False)
 
 
 onsuccess:
-    set_aside = clear_outdated(
-        SOURCES,
-        (path for one in workflow.rules for path in one.output),
-        (path for job in workflow.dag.jobs for path in job.output),
-    )
-    hooks.save_provenance(CONFIG, SOURCES)
-    hooks.report_success(SOURCES.simulated, set_aside)
+    outdated.prune(SOURCES)
+    hooks.save_provenance(CONFIG, SOURCES, finished=True)
+    hooks.report_success(SOURCES.simulated, SAID.texts, SET_ASIDE)
 
 
 onerror:
-    hooks.report_failure()
+    hooks.report_failure(SET_ASIDE)

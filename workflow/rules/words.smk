@@ -3,8 +3,7 @@
 
 rule background:
     input:
-        sources=SOURCES.background,
-        bots=SOURCES.bots if SOURCES.background else [],
+        made=made(*SOURCES.background, *SOURCES.bots),
     output:
         background="results/corpus/background.parquet",
     log:
@@ -12,14 +11,34 @@ rule background:
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(700, 4, most=5000),
-        runtime=scaled(10, 0.1),
+        mem_mb=scaled(700, 4, most=5000, files=lambda wildcards: SOURCES.background),
+        runtime=scaled(10, 0.1, files=lambda wildcards: SOURCES.background),
     params:
         call=call("corpus.background.count_background"),
         stamps=stamped(*SOURCES.background, *SOURCES.bots) if SOURCES.background else [],
         tokeniser=TOKENISER,
         reading=SOURCES.background and settings.reading_settings(CONFIG, filtered=False),
         table_encoding=CONFIG["table_encoding"],
+    script:
+        "../scripts/job.py"
+
+
+rule languages:
+    input:
+        background=rules.background.output.background,
+    output:
+        rates="results/corpus/languages.parquet",
+    log:
+        "results/logs/languages.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(700),
+        runtime=scaled(10),
+    params:
+        call=call("corpus.steps.write_languages"),
+        language=CONFIG["language"],
     script:
         "../scripts/job.py"
 
@@ -71,6 +90,7 @@ rule vocabulary:
     input:
         tokens=each_step(TOKENS),
         background=rules.background.output.background,
+        accounts=rules.census.output.accounts,
     output:
         vocabulary="results/vocabulary.parquet",
         words="results/corpus/words.parquet",

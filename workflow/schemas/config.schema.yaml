@@ -26,7 +26,7 @@ properties:
       step: {enum: [week, month, quarter]}
       max_steps: {type: integer, minimum: 1}
       encoding: {type: string}
-      date_order: {enum: [dmy, mdy, null]}
+      date_order: {enum: [dmy, mdy, ymd, null]}
       bad_records: {type: integer, minimum: 0}
       bots: {type: [string, 'null']}
   language: {type: string}
@@ -37,6 +37,7 @@ properties:
     properties:
       tokeniser: {enum: [default, nltk]}
       markdown: {type: boolean}
+      other_languages: {enum: [drop, keep]}
   filters:
     type: object
     additionalProperties: false

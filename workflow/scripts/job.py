@@ -12,10 +12,12 @@ from listn.launch.job import run_job
 if TYPE_CHECKING:
     snakemake: Any = None
 
+files = snakemake.config["files"]
+source = files["sources"].get(snakemake.wildcards.get("source"), [])
 sys.exit(
     run_job(
         snakemake.params.call,
-        dict(snakemake.input.items()),
+        {**files, "source": source, **dict(snakemake.input.items())},
         dict(snakemake.output.items()),
         {**dict(snakemake.wildcards.items()), **dict(snakemake.params.items())},
         snakemake.threads,

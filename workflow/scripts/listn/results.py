@@ -26,14 +26,15 @@ class Run:
     folder: Path
 
     def path(self, name: str, target: str | None = None) -> Path:
-        path = self.folder / "results" / name
-        if not path.exists():
-            raise InputError(f"{path} does not exist. Build results/{target or name} first.")
+        """A file that was made for `target`. Without that, it may be left from other settings."""
+        for path in (self.folder / "results" / one for one in (target or name, name)):
+            if not path.exists():
+                raise InputError(f"{path} does not exist. Build results/{target or name} first.")
         return path
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return dict(yaml.safe_load(self.path("provenance/config.yaml", "lexicon.csv").read_bytes()))
+        return dict(yaml.safe_load(self.path("provenance/config.yaml", "ingest.json").read_bytes()))
 
     @cached_property
     def tokeniser(self) -> Tokeniser:
@@ -53,12 +54,9 @@ class Run:
         return self.tokeniser.terms([word])[0]
 
     def place(self, word: str, words: pl.Series) -> int:
-        """Each table is asked for its own words, since it may be older than the vocabulary."""
         term = self.term(word)
         if (row := words.index_of(term)) is not None:
             return row
-        if term in read_parquet(self.path("vocabulary.parquet"))["word"]:
-            raise InputError("The vocabulary has changed. Build results/lexicon.csv again.")
         raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
 
     @property
@@ -73,11 +71,11 @@ class Run:
         return read_parquet(self.path("scores.parquet")).to_pandas().set_index("word")
 
     def embeddings(self, model: str = "listn-c") -> Embeddings:
-        return Embeddings(self.path(f"model/{model}", "scores.parquet"))
+        return Embeddings(self.path(f"model/{model}"))
 
     def neighbours(self, word: str, count: int = 10, step: str | None = None) -> "pd.Series":
         """The nearest words by cosine in LISTN-C, at one step or over all."""
-        fit = self.embeddings()
+        fit = Embeddings(self.path("model/listn-c", "lexicon.csv"))
         row = self.place(word, fit.vocabulary)
         if step and step not in fit.steps:
             raise InputError(f"There is no step {step}. The steps are: {listing(fit.steps)}.")

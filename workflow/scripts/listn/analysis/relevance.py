@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from listn.model.embeddings import Embeddings
+from listn.privacy import is_small
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.counts import read_steps
 from listn.store import read_parquet, write_parquet
@@ -14,14 +15,19 @@ BY_STEP = {"word": pl.String, "category": pl.String, "step": pl.String, "relevan
 
 
 def write_by_step(
-    embeddings: Path, presence: list[Path], categories: Path, table: Path, biases: bool
+    embeddings: Path,
+    presence: list[Path],
+    categories: Path,
+    table: Path,
+    biases: bool,
+    min_members: int,
 ) -> None:
     """With no categories there is one, called `all`."""
     fit, mapping = Embeddings(embeddings), read_parquet(categories)
     present = read_steps(presence).join(mapping, on="community", how="left")
     if present["category"].is_null().all():
         present = present.with_columns(category=pl.lit("all"))
-    frames = []
+    frames = [pl.DataFrame(schema=BY_STEP)]
     for step in fit.steps:
         active, users = fit.users(step)
         names, groups = membership(present.filter(step=step), "category", active)
@@ -30,6 +36,9 @@ def write_by_step(
             fit.vocabulary.to_frame().with_columns(
                 category=pl.lit(name), step=pl.lit(step), relevance=row
             )
-            for name, row in zip(names, scores, strict=True)
+            for name, row, small in zip(
+                names, scores, is_small(groups.sum(axis=1), min_members), strict=True
+            )
+            if not small
         ]
     write_parquet(pl.concat(frames), table, BY_STEP)

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 
 from listn.analysis.figures import new_figure, save
+from listn.messages import InputError
 from listn.store import read_parquet, write_csv
 
 TOP_WORDS = 12
@@ -52,6 +53,8 @@ def write_specialisation(
         .agg(pl.col.relevance.max())
         .sort("word", "category")
     )
+    if best.is_empty():
+        raise InputError("No category has `report.min_members` active users in any step.")
     relevance = best.to_pandas().pivot(index="word", columns="category", values="relevance")
     top, rho = top_words(relevance), correlate(relevance)
     pairs = [(one, other, rho.loc[one, other]) for one in rho.index for other in rho.columns]

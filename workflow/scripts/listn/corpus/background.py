@@ -1,5 +1,6 @@
 """Word counts of ordinary language, from wordfreq, a count table or a corpus."""
 
+import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -14,19 +15,23 @@ from listn.corpus.census import survey
 from listn.corpus.ingest import ingest
 from listn.corpus.layouts import match_layout
 from listn.corpus.periods import Step
+from listn.corpus.rates import Background
+from listn.corpus.running_text import running_text
 from listn.corpus.steps import in_batches, kept_posts
 from listn.files.formats import container, field_key
-from listn.files.records import parquet_fields
+from listn.files.parquet import parquet_fields
 from listn.files.rows import find_header
 from listn.files.streams import Encoding, read_lines
 from listn.files.tables import WORD_COLUMN, locate, read_table
 from listn.messages import InputError, listing, log
-from listn.store import read_json, write_parquet
+from listn.store import read_json
 from listn.text.tokeniser import Tokeniser, Tokens
 
 BACKGROUND = {"word": pl.String, "count": pl.Float64}
 # Frequencies are scaled to this many tokens, so that a pseudo-count means something.
 NOMINAL_TOKENS = 1e8
+# A table this long is a frequency list, cut off at its rarest word.
+SHORTEST_CUT_LIST = 1000
 
 _COUNT_COLUMNS = {"word": WORD_COLUMN, "count": ("count", "counts", "frequency", "freq", "n")}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*")
@@ -107,7 +112,15 @@ def _retokenise(
     return _frame(tokens, np.bincount(tokens.ids, weights, len(tokens.words)))
 
 
-def _from_wordfreq(tokeniser: Tokeniser) -> pl.DataFrame:
+def _unlisted_count(counts: list[float]) -> float:
+    """A word that a list leaves out may lie just under its cut, so it is taken to have half of
+    that. The pseudo-count adds the last one."""
+    if len(counts) < SHORTEST_CUT_LIST:
+        return 0.0
+    return max(min(filter(None, counts), default=0) / 2 - 1, 0.0)
+
+
+def _from_wordfreq(tokeniser: Tokeniser) -> Background:
     import wordfreq
 
     if tokeniser.language not in wordfreq.available_languages():
@@ -117,8 +130,8 @@ def _from_wordfreq(tokeniser: Tokeniser) -> pl.DataFrame:
             "Choose one of them, or set `background` to your own counts or corpus."
         )
     frequencies = wordfreq.get_frequency_dict(tokeniser.language)
-    counts = (frequency * NOMINAL_TOKENS for frequency in frequencies.values())
-    return _retokenise(frequencies, counts, tokeniser)
+    counts = [frequency * NOMINAL_TOKENS for frequency in frequencies.values()]
+    return Background(_retokenise(frequencies, counts, tokeniser), _unlisted_count(counts), True)
 
 
 def _corpus_texts(
@@ -127,14 +140,12 @@ def _corpus_texts(
     posts, tallies = [], []
     for number, path in enumerate(paths):
         if container(path) == "text":
-            lines = read_lines(path, encoding)
-            while batch := list(islice(lines, 200_000)):
-                yield pl.Series(batch, dtype=pl.String)
+            yield from running_text(path, encoding)
             continue
         posts.append(scratch / f"{number}.parquet")
-        ingest(path, bots, posts[-1], scratch / "tally.json", reading)
+        ingest(path, bots, posts[-1], scratch / "tally.json", scratch / "accounts", reading)
         tallies.append(read_json(scratch / "tally.json"))
-    account, steps, excluded = survey(posts, tallies, "month", max_steps=10_000)
+    account, steps, excluded, _ = survey(posts, tallies, "month", max_steps=10_000)
     log.info(f"Background posts dropped: {account['dropped']}")
     for step in steps:
         kept = kept_posts(posts, Step(step["name"], step["start"], step["end"]), excluded)
@@ -146,7 +157,7 @@ def _add(*frames: pl.DataFrame) -> pl.DataFrame:
 
 
 def count_background(
-    sources: list[Path],
+    background_files: list[Path],
     bots: Path,
     background: Path,
     tokeniser: dict[str, Any],
@@ -154,18 +165,27 @@ def count_background(
     table_encoding: str,
 ) -> None:
     splitter, encoding = Tokeniser(**tokeniser), Encoding(table_encoding)
-    counts = pl.DataFrame(schema=BACKGROUND) if sources else _from_wordfreq(splitter)
+    start = (
+        Background(pl.DataFrame(schema=BACKGROUND))
+        if background_files
+        else _from_wordfreq(splitter)
+    )
+    counts, unlisted = start.table, start.unlisted
     corpus = []
-    for path in sources:
+    for path in background_files:
         rows = _count_rows(path, encoding, reading["columns"])
         if rows is None:
             corpus.append(path)
         else:
-            counts = _add(counts, _retokenise(*_read_counts(path, rows), splitter))
+            words, listed = _read_counts(path, rows)
+            counts = _add(counts, _retokenise(words, listed, splitter))
+            unlisted += _unlisted_count(listed)
     with tempfile.TemporaryDirectory(dir=background.parent) as scratch:
         for texts in _corpus_texts(corpus, bots, reading, encoding, Path(scratch)):
             tokens = splitter.split(texts)
             counts = _add(counts, _frame(tokens, tokens.counts()))
     if not counts["count"].sum():
-        raise InputError(f"The background, {listing(sources)}, holds no words. Check `background`.")
-    write_parquet(counts.sort("count", "word", descending=[True, False]), background, BACKGROUND)
+        raise InputError(f"`background` holds no words: {listing(background_files)}.")
+    facts = json.dumps({"unlisted": unlisted, "is_wordfreq": start.is_wordfreq})
+    ordered = counts.sort("count", "word", descending=[True, False])
+    ordered.write_parquet(background, metadata={"listn": facts})

@@ -5,13 +5,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from listn.corpus.accounts import ACCOUNTS, known_accounts
 from listn.corpus.periods import Step, step_at
 from listn.messages import InputError, listing, notice
-from listn.store import read_json, scan_parquet, write_json, write_parquet
+from listn.privacy import hide_under_total, is_small
+from listn.store import read_json, read_parquet, scan_parquet, write_json, write_parquet
 
 EXCLUDED = {"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64}
+POOLED = "(other communities)"
 
 
 def step_posts(posts: list[Path], step: Step) -> pl.LazyFrame:
@@ -23,8 +27,12 @@ def step_posts(posts: list[Path], step: Step) -> pl.LazyFrame:
     )
 
 
-def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """Every copy of a post but the one with the most text."""
+def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame, edited: list[int]) -> pl.DataFrame:
+    """Every copy of a post but the one with the most text.
+
+    Copies have the same author, id, thread, time and text. An id may be the parent's, so only in
+    the sources that are known to hold edits may either the text or the time differ.
+    """
     identity = pl.coalesce("id", pl.col.time.cast(pl.String)).hash() ^ pl.col.author.hash(1)
     repeated = known.select(identity.alias("key")).to_series()
     repeated = repeated.filter(repeated.is_duplicated())
@@ -34,18 +42,18 @@ def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame) -> pl.DataFrame:
         posts.filter(identity.is_in(repeated.implode()))
         .with_columns(size=pl.col.text.str.len_bytes(), text=pl.col.text.hash())
         .collect()
-        .with_columns(id=pl.coalesce("id", pl.format("{} {}", "time", "text")))
+        .sort("size", "text", pl.col.thread.is_not_null(), "time", descending=True)
+        # Forum ids are unique only within a thread, and some exports leave the thread out.
+        .with_columns(thread=pl.col.thread.fill_null(pl.col.thread.max().over(identity, "time")))
     )
-    # Forum ids are unique only within a thread, and some exports leave the thread out.
-    thread = pl.coalesce(
-        "thread", pl.col.thread.max().over("id", "author", "time"), pl.col.time.cast(pl.String)
-    )
-    return (
-        suspects.sort("size", "text", pl.col.thread.is_not_null(), "time", descending=True)
-        .with_columns(thread=thread)
-        .filter(~pl.struct("id", "author", "thread").is_first_distinct())
-        .select(*EXCLUDED)
-    )
+
+    def repeats(*columns: str | pl.Expr) -> pl.Expr:
+        return ~pl.struct("author", "id", "thread", *columns).is_first_distinct()
+
+    may_differ = (pl.col.source.is_in(edited) & pl.col.id.is_not_null()).alias("may_differ")
+    # Exports round times to the minute, or shift them to their own zone.
+    revised = repeats(may_differ, pl.col.time // 60) | repeats(may_differ, "text")
+    return suspects.filter(repeats("time", "text") | (may_differ & revised)).select(*EXCLUDED)
 
 
 def _declared_bots(posts: list[Path], tallies: list[dict[str, Any]]) -> list[str]:
@@ -89,12 +97,14 @@ def _check_columns(tallies: list[dict[str, Any]]) -> None:
 
 def survey(
     posts: list[Path], tallies: list[dict[str, Any]], length: str, max_steps: int
-) -> tuple[dict[str, Any], list[dict[str, Any]], pl.DataFrame]:
-    """The account of all posts, the steps that hold any, and the posts still to leave out."""
+) -> tuple[dict[str, Any], list[dict[str, Any]], pl.DataFrame, pl.DataFrame]:
+    """The account of all posts, the steps that hold any, the posts still to leave out, and each
+    author's posts by community."""
     dropped = sum((Counter(tally["dropped"]) for tally in tallies), Counter[str]())
     read = dropped.total() + sum(tally["kept"] for tally in tallies)
     bots = _declared_bots(posts, tallies)
-    communities: Counter[str] = Counter()
+    edited = [number for number, tally in enumerate(tallies) if tally["holds_edits"]]
+    posting = [pl.DataFrame(schema={"community": pl.String, "author": pl.String, "len": pl.UInt32})]
     steps, excluded = [], [pl.DataFrame(schema=EXCLUDED)]
     for step in _steps(tallies, length, max_steps):
         frame = step_posts(posts, step)
@@ -103,21 +113,37 @@ def survey(
         ).collect()
         is_bot = pl.col.author.is_in(bots)
         by_bots = known.filter(is_bot).select(*EXCLUDED)
-        copies = _duplicates(frame.filter(~is_bot), known)
+        copies = _duplicates(frame.filter(~is_bot), known, edited)
         dropped.update(bot=by_bots.height, duplicate=copies.height)
         excluded.append(pl.concat([by_bots, copies]))
         kept = known.join(excluded[-1], on=["source", "record"], how="anti")
-        communities.update(dict(kept["community"].value_counts().iter_rows()))
+        posting.append(kept.group_by("community", "author").len())
         if kept.height:
             steps.append(asdict(step) | {"posts": kept.height, "threads": kept["threaded"].any()})
     account = {
         "posts_read": read,
-        "posts_kept": communities.total(),
+        "posts_kept": sum(step["posts"] for step in steps),
         "dropped": dict(sorted((+dropped).items())),
         "posts_per_step": {step["name"]: step["posts"] for step in steps},
-        "posts_per_community": dict(sorted(communities.items(), key=lambda kv: (-kv[1], kv[0]))),
     }
-    return account, steps, pl.concat(excluded)
+    return account, steps, pl.concat(excluded), pl.concat(posting)
+
+
+def posts_per_community(posting: pl.DataFrame, min_members: int) -> dict[str, int]:
+    """Largest first. Communities of a few people, whose name may be a person's, are pooled."""
+    sizes = (
+        posting.group_by("community")
+        .agg(posts=pl.col.len.sum(), people=pl.col.author.n_unique())
+        .sort("posts", "community", descending=[True, False])
+    )
+    # A community of everyone says no more than the total does.
+    least = min(min_members, posting["author"].n_unique())
+    small = sizes["community"].filter(is_small(sizes["people"].to_numpy(), least))
+    pool_people = posting.filter(pl.col.community.is_in(small.implode()))["author"].n_unique()
+    large = sizes.filter(~pl.col.community.is_in(small.implode()))
+    shown = large.filter(~hide_under_total(np.append(large["people"], pool_people), least)[:-1])
+    pooled = int(sizes["posts"].sum()) - int(shown["posts"].sum())
+    return dict(shown.select("community", "posts").rows()) | ({POOLED: pooled} if pooled else {})
 
 
 def _counted(counts: dict[str, int], most: int = 24) -> str:
@@ -127,16 +153,26 @@ def _counted(counts: dict[str, int], most: int = 24) -> str:
 def take_census(
     posts: list[Path],
     tallies: list[Path],
+    tallied: list[Path],
     account: Path,
+    accounts: Path,
+    communities: Path,
     steps: Path,
     excluded: Path,
     length: str,
     max_steps: int,
+    min_members: int,
     simulated: bool,
 ) -> None:
     read = [read_json(path) for path in tallies]
     _check_columns(read)
-    summary, found, left_out = survey(posts, read, length, max_steps)
+    summary, found, left_out, posting = survey(posts, read, length, max_steps)
+    if (anonymous := summary["dropped"].get("anonymous", 0)) > summary["posts_kept"]:
+        raise InputError(
+            f"{anonymous:,} of the {summary['posts_read']:,} posts have an author such as "
+            "Anonymous, so there are no members to follow. Set `corpus.columns.author` to a column "
+            "that tells writers apart, such as a poster id or the thread."
+        )
     if not found:
         raise InputError(
             f"None of the {summary['posts_read']:,} posts is left. Dropped: "
@@ -148,6 +184,9 @@ def take_census(
         f"{summary['posts_kept']:,}. Dropped: {_counted(summary['dropped'])}.\n"
         f"Posts per {length}: {_counted(summary['posts_per_step'])}."
     )
+    summary["posts_per_community"] = posts_per_community(posting, min_members)
+    write_parquet(known_accounts(map(read_parquet, tallied)), accounts, ACCOUNTS)
+    write_json(posting["community"].unique().sort().to_list(), communities)
     write_json(summary | {"simulated": simulated}, account)
     write_json(found, steps)
     write_parquet(left_out, excluded, EXCLUDED)

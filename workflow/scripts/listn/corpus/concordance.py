@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.messages import InputError
+from listn.text.counting import places_in
 
 
 def find_uses(

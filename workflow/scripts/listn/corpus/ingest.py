@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 import pyarrow.parquet as pq
 
+from listn.corpus.accounts import AccountTally
 from listn.corpus.layouts import Match, match_layout, with_unseen_fields
 from listn.corpus.normalise import (
     bot_pattern,
@@ -59,7 +60,7 @@ class PostReader:
         names = (line.strip() for line in read_lines(bots, Encoding()))
         self.bots = bot_pattern([name for name in names if name and not name.startswith("#")])
         self.allowance = Allowance(path, reading.bad_records, "corpus.bad_records")
-        self.times = TimeReader(reading.date_order)
+        self.accounts = AccountTally()
         self.dropped: Counter[str] = Counter()
         self.kept = 0
         self.records = open_records(
@@ -68,6 +69,7 @@ class PostReader:
             self.allowance,
             lambda fields: not match_layout(fields, reading.columns).missing,
         )
+        self.times = TimeReader(reading.date_order, self.records.day_zero)
         self.match = self._recognise()
 
     def _recognise(self) -> Match:
@@ -97,8 +99,9 @@ class PostReader:
         communities = community_names(self.reading.communities)
         for batch in self.records.batches(self.match.fields):
             batch = place(batch, self.match, self.path, threads)
-            if communities:
-                batch = self._keep(batch, pl.col.community.is_in(communities), "other_community")
+            inside = pl.col.community.is_in(communities) if communities else pl.lit(True)
+            self.accounts.add(batch.select("author", "name", inside=inside))
+            batch = self._keep(batch, inside, "other_community")
             batch = to_posts(self._in_range(batch).lazy(), self.match, self.bots).collect()
             self.dropped.update(dict(batch["reason"].drop_nulls().value_counts().iter_rows()))
             batch = batch.filter(pl.col.reason.is_null()).with_row_index("record", self.kept)
@@ -130,7 +133,9 @@ def _arrow(frame: pl.DataFrame) -> Any:
     return frame.to_arrow(compat_level=pl.CompatLevel.newest())
 
 
-def ingest(source: Path, bots: Path, posts: Path, tally: Path, reading: dict[str, Any]) -> None:
+def ingest(
+    source: Path, bots: Path, posts: Path, tally: Path, accounts: Path, reading: dict[str, Any]
+) -> None:
     reader = PostReader(source, Reading(**reading), bots)
     log.info(f"{source}: layout {reader.match.layout.name}, fields {reader.match.fields}")
     month = pl.from_epoch("time").dt.truncate("1mo").alias("month")
@@ -149,12 +154,15 @@ def ingest(source: Path, bots: Path, posts: Path, tally: Path, reading: dict[str
             # No row group mixes months, so a step reads only its own posts.
             for part in batch.with_columns(month).partition_by("month", include_key=False):
                 writer.write_table(_arrow(part), row_group_size=ROW_GROUP)
+    reader.accounts.total().write_parquet(accounts)
     with source.open("rb") as stream:
         checksum = hashlib.file_digest(stream, "sha256").hexdigest()
     summary = {
         "path": str(source),
         "sha256": checksum,
         "layout": reader.match.layout.name,
+        "holds_edits": reader.match.holds_edits,
+        "named_after": source.name if reader.match.layout.community_from_file_name else None,
         "fields": reader.records.fields,
         "unmatched_columns": {
             role: reader.reading.columns[role] for role in reader.match.unmatched

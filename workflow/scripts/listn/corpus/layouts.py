@@ -12,8 +12,9 @@ REQUIRED = ("author", "time", "text")
 class Layout:
     """For each role, the fields that may hold it, best first.
 
-    Beside the roles that users can set there are `selftext`, a submission's text, and `link`, a
-    Reddit address from which community, thread and id are read.
+    Beside the roles that users can set there are `selftext`, a submission's text; `link`, a
+    Reddit address from which community, thread and id are read; and `name`, what others call an
+    author who is known by a handle or an id.
     """
 
     name: str
@@ -23,6 +24,8 @@ class Layout:
     # The layout may mix records, so that the first ones do not show every field.
     mixed: bool = False
     community_from_file_name: bool = False
+    # Its dumps overlap, and may hold a post both before and after an edit or a removal.
+    holds_edits: bool = False
 
 
 _RIBEIRO = {
@@ -36,6 +39,8 @@ _ANY = {
     # Handles first, then display names, then ids.
     "author": "author username user_name screen_name user.screen_name author.username author.name "
     "author_name user speaker sender poster member user.name author_id user_id",
+    "name": "display_name displayname nickname nick author.nickname author.display_name "
+    "author.name author_name user.name full_name real_name username user_name author",
     "time": "created_utc timestamp created_at created datetime date_time posted_at date time",
     "text": "body text message content comment post full_text selftext",
     "id": "comment_id message_id id post_id",
@@ -48,6 +53,7 @@ LAYOUTS = (
         "Ribeiro et al., Reddit",
         ("date_post", "text_post", "subreddit"),
         _RIBEIRO | {"community": "subreddit"},
+        holds_edits=True,
     ),
     Layout(
         "Ribeiro et al., forum", ("date_post", "text_post"), _RIBEIRO, community_from_file_name=True
@@ -67,11 +73,13 @@ LAYOUTS = (
         ("created_utc", "body selftext"),
         _ANY | {"text": "body", "selftext": "selftext", "title": "title", "link": "permalink"},
         mixed=True,
+        holds_edits=True,
     ),
     Layout(
         "Watchful1",
         ("author", "created", "link", "score"),
         _ANY | {"text": "body", "selftext": "text", "title": "title", "link": "link"},
+        holds_edits=True,
     ),
     Layout("submissions", ("title", "num_comments upvote_ratio"), _ANY | {"title": "title"}),
     Layout(
@@ -90,6 +98,11 @@ class Match:
     fields: dict[str, str]
     # Roles in `corpus.columns` whose field this file lacks.
     unmatched: list[str]
+
+    @property
+    def holds_edits(self) -> bool:
+        """Beside a comment, `post_id` is as likely its parent's id as its own."""
+        return self.layout.holds_edits and field_key(self.fields.get("id", "")) != "post_id"
 
     @property
     def missing(self) -> list[str]:
@@ -113,6 +126,8 @@ def match_layout(fields: list[str], columns: Mapping[str, str]) -> Match:
     if "text" in chosen:
         found.pop("selftext", None)
         found.pop("title", None)
+    if found.get("name") == (found | chosen).get("author"):
+        found.pop("name", None)
     return Match(layout, found | chosen, [role for role in columns if role not in chosen])
 
 
@@ -121,6 +136,8 @@ def with_unseen_fields(match: Match) -> dict[str, str]:
     if not match.layout.mixed or match.fields.get("text", "body") != "body":
         return match.fields
     unseen = {
-        role: names.split()[0] for role, names in match.layout.roles.items() if role != "link"
+        role: names.split()[0]
+        for role, names in match.layout.roles.items()
+        if role not in ("link", "name")
     }
     return unseen | match.fields

@@ -17,10 +17,15 @@ NO_COMMUNITY = "(none)"
 # A Reddit profile is a community named after its owner, and that name must not be shared.
 PROFILES = "(user profiles)"
 
-_ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link")
+_ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link", "name")
 _DELETED_AUTHORS = ["", "[deleted]", "[removed]", "none", "nan", "null", "deleted user"]
+# What boards and forums call everyone who posts without an account.
+_ANONYMOUS = ["anonymous", "anon", "anonymous user", "anonymous coward", "guest", "unknown"]
+_ANONYMOUS += ["anonym", "anonyme", "anónimo", "anônimo", "anonimo", "аноним", "名無しさん"]
 _NO_ID = ["", "NA", "N/A", "nan", "NaN", "None", "null", "NULL"]
 _ROUNDED = r"^[0-9](?:[.,][0-9]{1,9})?[eE]\+[0-9]+$"
+# The same, saved again as a plain number.
+_ROUNDED_IN_FULL = r"^[0-9]{10,}0{5}$"
 _REMOVED_TEXT = r"(?i)^\s*\\?\[\s*(?:deleted|removed)(?: by [\w ]+?)?\s*\\?\]\s*$"
 _BOT_DECLARATION = (
     r"(?im)^(?:[^>&\n].*[.!|,*(^]\s*|[ *_(^]*)I(?:['’]m|[ ^]+am)[ ^]+a[ ^]+bot(?:[,.!|*)]|\s*$)"
@@ -31,6 +36,10 @@ _LINK = r"/r/(?P<community>[^/]+)/comments/(?P<thread>[^/]+)(?:/[^/]*/(?P<id>[^/
 
 def community_name(name: pl.Expr) -> pl.Expr:
     return name.str.strip_chars().str.to_lowercase().str.replace(r"^/?r/", "").str.strip_chars("/")
+
+
+def account(author: pl.Expr) -> pl.Expr:
+    return author.str.strip_chars().str.replace(r"^/?u/", "").str.to_lowercase().fill_null("")
 
 
 def community_names(names: list[str]) -> list[str]:
@@ -72,6 +81,19 @@ def convokit_threads(path: Path) -> pl.DataFrame | None:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
+def _refuse_rounded(batch: pl.DataFrame, role: str, path: Path) -> None:
+    """Rounding gives different people, posts or threads the same id."""
+    value = pl.col(role).str.strip_chars()
+    # One long id may end in zeros by chance, but not all of them.
+    in_full = value.str.contains(_ROUNDED_IN_FULL).all() & (value.count() > 1)
+    if (rounded := batch.filter(value.str.contains(_ROUNDED) | in_full).drop_nulls(role)).height:
+        raise InputError(
+            f"{path}, line {rounded['line'][0]}: the {role} {rounded[role][0]} was rounded by "
+            "a spreadsheet. Export the column again with every digit"
+            + (", as text." if role == "author" else ", or delete it.")
+        )
+
+
 def place(
     batch: pl.DataFrame, match: Match, path: Path, threads: pl.DataFrame | None
 ) -> pl.DataFrame:
@@ -85,13 +107,8 @@ def place(
         )
         .with_columns(community=_or_null(pl.col.community.str.strip_chars()))
     )
-    for role in ("id", "thread"):
-        # Posts with the same rounded id would be taken for copies of one post.
-        if (rounded := batch.filter(pl.col(role).str.contains(_ROUNDED))).height:
-            raise InputError(
-                f"{path}, line {rounded['line'][0]}: the {role} {rounded[role][0]} was rounded by "
-                "a spreadsheet. Export the column again with every digit, or delete it."
-            )
+    for role in ("author", "id", "thread"):
+        _refuse_rounded(batch, role, path)
     if threads is not None:
         batch = batch.join(threads, on="thread", how="left", maintain_order="left").with_columns(
             title=pl.when(pl.col.id == pl.col.thread).then("thread_title"),
@@ -122,10 +139,7 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
     batch = batch.with_columns(
         title=title,
         text=body,
-        author=pl.col.author.str.strip_chars()
-        .str.replace(r"^/?u/", "")
-        .str.to_lowercase()
-        .fill_null(""),
+        author=account(pl.col.author),
     ).with_columns(
         removed=pl.col.text.str.contains(_REMOVED_TEXT).fill_null(False),
         opens=pl.col.title.is_not_null(),
@@ -157,6 +171,8 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
         declares_bot=suspect.str.contains(_BOT_DECLARATION),
         reason=pl.when(pl.col.author.is_in(_DELETED_AUTHORS))
         .then(pl.lit("deleted_author"))
+        .when(pl.col.author.is_in(_ANONYMOUS))
+        .then(pl.lit("anonymous"))
         .when(pl.col.author.str.contains(bots))
         .then(pl.lit("bot"))
         .when(empty & pl.col.removed)

@@ -1,13 +1,15 @@
 """Multi-word terms: found over the whole corpus, then added to each step beside their words."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.messages import notice
 from listn.store import read_parquet, write_parquet
+from listn.text.counting import places_in
 from listn.text.tokeniser import BOUNDARY, Tokens
 
 PHRASES = {"word": pl.String, "count": pl.Int64, "cohesion": pl.Float64}
@@ -112,3 +114,4 @@ def add_phrases(tokens: Path, phrases: Path, phrased: Path) -> None:
     StepTokens(phrased).write(
         result, step.posts.with_columns(tokens=lengths), step.members["author"]
     )
+    shutil.copy(tokens / "tally.json", phrased)

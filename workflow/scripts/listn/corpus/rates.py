@@ -1,28 +1,60 @@
 """How common a word or a phrase is in ordinary language."""
 
-import re
+import json
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from listn.corpus.steps import places_in
+from listn.store import read_parquet
+from listn.text.counting import places_in
 
 # Words at least this frequent in the background are standard, unless the user lists them.
 STANDARD_RATE = 1e-7
 
 
-def word_rates(words: pl.Series, background: pl.DataFrame, pseudo_count: float) -> np.ndarray:
-    places = places_in(words, background["word"]).copy()
+@dataclass(frozen=True)
+class Background:
+    """Word counts of ordinary language."""
+
+    # word, count; commonest first.
+    table: pl.DataFrame
+    # The count taken for a word that is not listed, where the list stops at some frequency.
+    unlisted: float = 0.0
     # wordfreq files every number of two or more digits under zeros: x86 is x00.
-    numbered = np.flatnonzero((places < 0) & words.str.contains(r"\d\d").to_numpy())
-    shapes = [re.sub(r"\d{2,}", lambda run: "0" * len(run[0]), word) for word in words[numbered]]
-    places[numbered] = places_in(pl.Series(shapes, dtype=pl.String), background["word"])
-    counts = background["count"].to_numpy()
-    return (np.where(places < 0, 0, counts[places]) + pseudo_count) / counts.sum()
+    is_wordfreq: bool = False
+
+    @property
+    def tokens(self) -> float:
+        return float(self.table["count"].sum())
+
+    def listed_counts(self, words: pl.Series) -> np.ndarray:
+        """Zero for a word that is not listed."""
+        shares = np.ones(len(words))
+        numbered = words.str.contains(r"\d\d").arg_true()
+        if self.is_wordfreq and len(numbered):
+            from wordfreq.numbers import digit_freq, smash_numbers
+
+            spelled = words.gather(numbered)
+            shares[numbered] = [digit_freq(word) for word in spelled]
+            words = words.clone().scatter(numbered, [smash_numbers(word) for word in spelled])
+        places = places_in(words, self.table["word"])
+        return np.where(places < 0, 0, self.table["count"].to_numpy()[places] * shares)
+
+    def listed_rates(self, words: pl.Series) -> np.ndarray:
+        return self.listed_counts(words) / self.tokens
+
+    def rates(self, words: pl.Series, pseudo_count: float) -> np.ndarray:
+        return (np.maximum(self.listed_counts(words), self.unlisted) + pseudo_count) / self.tokens
+
+
+def read_background(path: Path) -> Background:
+    return Background(read_parquet(path), **json.loads(pl.read_parquet_metadata(path)["listn"]))
 
 
 def term_rates(
-    terms: pl.DataFrame, words: pl.DataFrame, background: pl.DataFrame, pseudo_count: float
+    terms: pl.DataFrame, words: pl.DataFrame, background: Background, pseudo_count: float
 ) -> np.ndarray:
     """Rates of `terms`, which may be phrases; `words` has the corpus count of their parts.
 
@@ -36,7 +68,7 @@ def term_rates(
         .explode("word", empty_as_null=False)
         .join(words.select("word", "count"), on="word", how="left", maintain_order="left")
     )
-    parts = parts.with_columns(rate=word_rates(parts["word"], background, pseudo_count))
+    parts = parts.with_columns(rate=background.rates(parts["word"], pseudo_count))
     scaled = (pl.col.rate / pl.col("count")).log().mean().exp() * pl.col.total.first()
     phrase_rate = pl.min_horizontal(scaled, pl.col.rate.min())
     rate = pl.when(pl.len() == 1).then(pl.col.rate.first()).otherwise(phrase_rate)

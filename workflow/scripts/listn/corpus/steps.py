@@ -10,10 +10,13 @@ import numpy as np
 import polars as pl
 
 from listn.corpus.census import step_posts
+from listn.corpus.languages import RIVALS, language_rates, other_languages
+from listn.corpus.names import joined_names
 from listn.corpus.periods import Step
+from listn.corpus.rates import read_background
 from listn.files.records import rebatch
-from listn.store import Schema, read_json, read_parquet, scan_parquet, write_parquet
-from listn.text.counting import count_by_group
+from listn.store import Schema, read_json, read_parquet, scan_parquet, write_json, write_parquet
+from listn.text.counting import count_by_group, places_in
 from listn.text.tokeniser import Tokeniser, Tokens, concatenate, encode
 
 WORDS = {"word": pl.String, "count": pl.Int64, "titled": pl.Int64}
@@ -96,15 +99,6 @@ class StepTokens:
             write_parquet(pl.DataFrame(columns), self.table(name), schema)
 
 
-def places_in(values: pl.Series, known: pl.Series) -> np.ndarray:
-    """Each value's row in `known`, or -1."""
-    rows = pl.DataFrame({"value": known}).with_row_index("row")
-    joined = pl.DataFrame({"value": values}).join(
-        rows, on="value", how="left", maintain_order="left"
-    )
-    return joined["row"].cast(pl.Int32).fill_null(-1).to_numpy()
-
-
 def kept_posts(posts: list[Path], step: Step, excluded: pl.DataFrame) -> pl.LazyFrame:
     def key() -> pl.Expr:
         return pl.col.source.cast(pl.UInt64) * 2**32 + pl.col.record
@@ -118,18 +112,28 @@ def in_batches(posts: pl.LazyFrame) -> Iterator[pl.DataFrame]:
 
 
 def tokenise_posts(
-    posts: pl.LazyFrame, tokeniser: Tokeniser, boundaries: bool, folder: Path
+    posts: pl.LazyFrame,
+    tokeniser: Tokeniser,
+    boundaries: bool,
+    folder: Path,
+    handles: pl.Series | None = None,
+    languages: pl.DataFrame | None = None,
 ) -> None:
     known = posts.select("source", "record", "time", "author", "community", "thread").collect()
-    authors = known["author"].unique().sort()
-    # Typed without its u/ or @, such a name would leave its pieces behind as words.
-    handles = authors.filter(authors.str.contains(r"_|-.*\d"))
     tokens = concatenate(
         [
             tokeniser.split(batch["text"], boundaries, handles)
             for batch in in_batches(posts.select("text"))
         ]
     )
+    foreign = {}
+    if languages is not None:
+        language = other_languages(tokens, encode(known["author"])[1], languages)
+        foreign = dict(language.drop_nulls().value_counts().iter_rows())
+        if foreign:
+            tokens = tokens.of_texts(language.is_null().to_numpy())
+            known = known.filter(language.is_null())
+    authors = known["author"].unique().sort()
     _, thread = encode(known["thread"].fill_null(""))
     known = known.with_columns(
         member=places_in(known["author"], authors),
@@ -137,12 +141,20 @@ def tokenise_posts(
         tokens=tokens.lengths,
     )
     StepTokens(folder).write(tokens, known, authors)
+    tally = {"size": tokens.size, "removed": tokens.removed, "other_languages": foreign}
+    write_json(tally, folder / "tally.json")
+
+
+def write_languages(background: Path, rates: Path, language: str) -> None:
+    write_parquet(language_rates(read_background(background), language), rates, RIVALS)
 
 
 def tokenise_step(
     posts: list[Path],
     steps: Path,
     excluded: Path,
+    accounts: Path,
+    languages: Path | None,
     tokens: Path,
     step: str,
     tokeniser: dict[str, Any],
@@ -150,4 +162,7 @@ def tokenise_step(
 ) -> None:
     found = next(entry for entry in read_json(steps) if entry["name"] == step)
     kept = kept_posts(posts, Step(step, found["start"], found["end"]), read_parquet(excluded))
-    tokenise_posts(kept, Tokeniser(**tokeniser), boundaries, tokens)
+    splitter = Tokeniser(**tokeniser)
+    handles = joined_names(read_parquet(accounts), splitter)
+    rates = read_parquet(languages) if languages else None
+    tokenise_posts(kept, splitter, boundaries, tokens, handles, rates)

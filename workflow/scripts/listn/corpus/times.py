@@ -1,5 +1,6 @@
 """Times in any common spelling, as UTC seconds. An ambiguous one is never guessed."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -15,27 +16,32 @@ _CLOCK = (
     r"\s*(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?\b)?"
 )
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+(\d{4}|\d\d)\.?")
-_COMPACT_DATE = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)z?)?$"
+_COMPACT_DATE = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?z?)?$"
+_COMPACT_HOUR = r"^(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d$"
 _EPOCH = date(1970, 1, 1)
-# A spreadsheet counts days from the end of 1899; these bounds are 1982 and 2064.
-_SERIAL_EPOCH, _SERIAL_DAYS = 25_569, (30_000, 60_000)
-_LAST_SECOND = 4_102_444_800
+# Numbers in this range are a spreadsheet's days: 1982 to 2064.
+_SERIAL_DAYS = (30_000, 60_000)
+# Smaller numbers are no Unix times, which passed this in 1973. They are turns, years or months.
+_FIRST_SECOND, _LAST_SECOND = 10**8, 4_102_444_800
 _ISO_ADVICE = "Write times as Unix seconds, or like 2018-04-30 23:30"
 
 
 @dataclass
 class TimeReader:
-    """Reads one file's times, and remembers whether its dates put the day or the month first."""
+    """Reads one file's times, and remembers in which order its dates put their parts."""
 
     date_order: str | None = None
+    day_zero: date | None = None
 
     def read(self, values: pl.Series) -> tuple[pl.Series, Iterator[tuple[int, str]]]:
         """Seconds, null where there are none; and the place and cause of each fault."""
         whole = values.cast(pl.Int64, strict=False)
-        if whole.null_count() == 0 and whole.is_between(10**8, _LAST_SECOND).all():
+        if values.str.contains(_COMPACT_HOUR).all():
+            values += "00"  # 2018043023 is an hour of 2018, not a second of 2033
+        elif whole.null_count() == 0 and whole.is_between(_FIRST_SECOND, _LAST_SECOND).all():
             return whole, iter(())
         text = values.str.strip_chars().str.to_lowercase().fill_null("")
-        text = text.str.replace(_COMPACT_DATE, "$1-$2-$3 $4:$5:$6").str.strip_suffix(" ::")
+        text = text.str.replace(_COMPACT_DATE, "$1-$2-$3 $4:$5:$6").str.strip_chars_end(" :")
         frame = pl.DataFrame({"text": text}).with_columns(
             number=pl.col.text.str.replace(r"^(\d{5,}),(\d+)$", "$1.$2")
             .str.replace_all(r"^(\d)[, .](\d{3})[, .](\d{3})[, .](\d{3})(?:[.,]0+)?$", "$1$2$3$4")
@@ -50,7 +56,9 @@ class TimeReader:
         )
         days, causes = self._days(frame["day"].drop_nulls().unique(maintain_order=True).to_list())
         written = pl.col.day.replace_strict(days, default=None, return_dtype=pl.Int64) * 86_400
-        seconds = pl.coalesce(_from_number(), written + _clock_seconds())
+        seconds = pl.coalesce(
+            _from_number(self.day_zero or date(1899, 12, 30)), written + _clock_seconds()
+        )
         frame = frame.with_columns(
             seconds=pl.when(~pl.col.rounded & seconds.is_between(-86_400, _LAST_SECOND)).then(
                 seconds
@@ -60,7 +68,7 @@ class TimeReader:
 
         def faults() -> Iterator[tuple[int, str]]:
             for place, day, rounded in faulty.select("index", "day", "rounded").iter_rows():
-                cause = causes.get(day, f"cannot be read. {_ISO_ADVICE}")
+                cause = causes.get(day, f"cannot be read as a date. {_ISO_ADVICE}")
                 if rounded:
                     cause = "was rounded by a spreadsheet. Export the column again with every digit"
                 yield place, f"the time {values[place][:60]!r} {cause}"
@@ -69,57 +77,80 @@ class TimeReader:
 
     def _days(self, spellings: list[str]) -> tuple[dict[str, int], dict[str, str]]:
         numeric = {text: found for text in spellings if (found := _NUMERIC_DATE.fullmatch(text))}
-        if self.date_order is None:
-            shown = {"dmy" for found in numeric.values() if int(found[1]) > 12}
-            shown |= {"mdy" for found in numeric.values() if int(found[2]) > 12}
-            self.date_order = shown.pop() if len(shown) == 1 else None
+        parts = [[int(part) for part in found.groups()] for found in numeric.values()]
+        orders = [self.date_order] if self.date_order else _likely_orders(parts, "".join(numeric))
+        if parts and len(orders) == 1:
+            self.date_order = orders[0]
         days, causes = {}, {}
         for text in spellings:
-            found = numeric.get(text)
-            if found and self.date_order is None and int(found[1]) != int(found[2]):
+            if found := numeric.get(text):
+                readings = {_numeric_day(list(map(int, found.groups())), one) for one in orders}
+            else:
+                readings = {_spelled_day(text)}
+            if len(readings) > 1:
                 causes[text] = (
-                    "could put the day or the month first. Set `corpus.date_order` to dmy or mdy"
+                    "is a date whose parts could be in more than one order. Set "
+                    f"`corpus.date_order` to {' or '.join(orders)}"
                 )
-                continue
-            try:
-                day = self._numeric_day(found) if found else _spelled_day(text)
-            except (ValueError, OverflowError):
-                continue
-            days[text] = (day - _EPOCH).days
+            elif day := readings.pop():
+                days[text] = (day - _EPOCH).days
         return days, causes
 
-    def _numeric_day(self, found: re.Match[str]) -> date:
-        first, second, year = map(int, found.groups())
-        month, day = (first, second) if self.date_order == "mdy" else (second, first)
-        if year < 100:
-            year += 1900 if year >= 70 else 2000
+
+def _numeric_day(parts: list[int], order: str) -> date | None:
+    day, month, year = (parts[order.index(letter)] for letter in "dmy")
+    if year < 100:
+        year += 1900 if year >= 70 else 2000
+    try:
         return date(year, month, day)
+    except ValueError:
+        return None
 
 
-def _spelled_day(text: str) -> date:
+def _likely_orders(dates: list[list[int]], spelling: str) -> list[str]:
+    """The orders of day, month and year that these dates leave open."""
+    shown = {"dmy" for first, _, _ in dates if first > 12}
+    shown |= {"mdy" for _, second, _ in dates if second > 12}
+    orders = list(shown) if len(shown) == 1 else ["dmy", "mdy"]
+
+    def days_spanned(order: str) -> float:
+        """Infinite if any date would be impossible, or in the future."""
+        days = [_numeric_day(parts, order) or date.max for parts in dates]
+        return (max(days) - min(days)).days if max(days) <= date.today() else math.inf
+
+    if not dates or (year_first := days_spanned("ymd")) == math.inf:
+        return orders
+    # Years that come first are written with hyphens, or show by bringing the dates together.
+    is_rival = "-" in spelling or year_first < min(map(days_spanned, orders))
+    return [*orders, "ymd"] if is_rival else orders
+
+
+def _spelled_day(text: str) -> date | None:
     from dateutil.parser import parse
 
     # Two defaults show whether the text itself gives the year and the month.
-    with warnings.catch_warnings(action="ignore"):
-        one, other = (parse(text, default=datetime(2000 + n, n, 1)) for n in (1, 3))
-    if one != other or one.time() != datetime.min.time():
-        raise ValueError(text)
-    return one.date()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            one, other = (parse(text, default=datetime(2000 + n, n, 1)) for n in (1, 3))
+    except (ValueError, OverflowError):
+        return None
+    return one.date() if one == other and one.time() == datetime.min.time() else None
 
 
-def _from_number() -> pl.Expr:
+def _from_number(day_zero: date) -> pl.Expr:
     number = pl.col.number
+    # Some dumps write 0 or -1 among real times. That is a stray date, for the census to report.
+    stray = (number <= 0) & (number.max() >= _FIRST_SECOND)
     seconds = (
         pl.when(number.is_between(*_SERIAL_DAYS))
-        .then(((number - _SERIAL_EPOCH) * 86_400).round())
+        .then(((number + (day_zero - _EPOCH).days) * 86_400).round())
         .when(number >= 1e17)
         .then(number / 1e9)
         .when(number >= 1e14)
         .then(number / 1e6)
         .when(number >= 1e11)
         .then(number / 1e3)
-        # A bare year is no time.
-        .when(~number.is_between(1900, 2100))
+        .when((number >= _FIRST_SECOND) | stray)
         .then(number)
     )
     return seconds.floor().cast(pl.Int64, strict=False)

@@ -1,17 +1,19 @@
 """The user and word filters."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from listn.corpus.name_usage import name_usage
 from listn.corpus.names import is_member_name
-from listn.corpus.rates import term_rates
-from listn.corpus.steps import StepTokens, places_in
-from listn.messages import InputError, notice
-from listn.store import read_parquet, write_json, write_parquet
-from listn.text.counting import count_by_group
+from listn.corpus.rates import read_background, term_rates
+from listn.corpus.steps import StepTokens
+from listn.messages import InputError, listing, notice
+from listn.store import read_json, read_parquet, write_json, write_parquet
+from listn.text.counting import count_by_group, places_in
 from listn.text.tokeniser import Tokeniser
 
 # A word's id is its row. Frequent words come first, which keeps the fit's reads in the cache.
@@ -73,9 +75,32 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _check_text(
+    tallies: list[dict[str, Any]], members: pl.DataFrame, tokeniser: dict[str, Any]
+) -> dict[str, Any]:
+    """What cleaning removed, and the posts in other languages."""
+    foreign = sum((Counter(tally["other_languages"]) for tally in tallies), Counter[str]())
+    total = foreign.total() + int(members["posts"].sum())
+    languages = listing((f"{name} {posts:,}" for name, posts in foreign.most_common()), 3)
+    if 2 * foreign.total() > total:
+        raise InputError(
+            f"{foreign.total():,} of the {total:,} posts are not in `language: "
+            f"{tokeniser['language']}`. They seem to be in: {languages}. Set `language` to theirs, "
+            "or choose the communities that write in it."
+        )
+    removed, size = (sum(tally[name] for tally in tallies) for name in ("removed", "size"))
+    notice(
+        f"Cleaning removed {removed / size:.1%} of the text, as quotations, code, links and markup."
+        + f" {foreign.total():,} posts in other languages are left out: {languages}."
+        * bool(foreign)
+    )
+    return {"text_removed": round(removed / size, 4), "posts_in_other_languages": foreign.total()}
+
+
 def build_vocabulary(
     tokens: list[Path],
     background: Path,
+    accounts: Path,
     vocabulary: Path,
     words: Path,
     users: Path,
@@ -88,6 +113,7 @@ def build_vocabulary(
     steps = [StepTokens(folder) for folder in tokens]
     min_steps, min_users = filters["min_steps"], filters["min_users"]
     members = all_members(steps)
+    reading = _check_text([read_json(path / "tally.json") for path in tokens], members, tokeniser)
     active = members.filter(pl.col.steps >= min_steps)
     if active.is_empty():
         raise InputError(
@@ -97,11 +123,16 @@ def build_vocabulary(
         )
     seen = _count_words(steps, active)
     common = seen.filter(pl.col.users >= min_users)
-    common = common.with_columns(
-        background=term_rates(common, seen, read_parquet(background), pseudo_count)
+    ordinary, splitter = read_background(background), Tokeniser(**tokeniser)
+    common = common.with_columns(background=term_rates(common, seen, ordinary, pseudo_count))
+    is_name = is_member_name(
+        common,
+        read_parquet(accounts),
+        ordinary,
+        splitter,
+        lambda pairs: name_usage(pairs, steps),
+        splitter.terms(filters["keep_words"]),
     )
-    keep_words = Tokeniser(**tokeniser).terms(filters["keep_words"])
-    is_name = is_member_name(common, members) & ~common["word"].is_in(keep_words)
     kept = common.filter(~is_name).sort("count", "word", descending=[True, False])
     if kept.is_empty():
         raise InputError(
@@ -129,7 +160,8 @@ def build_vocabulary(
             "words_that_are_names": names.height,
             "min_steps": min_steps,
             "min_users": min_users,
-        },
+        }
+        | reading,
         summary,
     )
     notice(

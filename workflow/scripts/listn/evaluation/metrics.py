@@ -3,7 +3,9 @@
 A bootstrap resample and a permutation are both weightings, so the scores are sorted only once.
 """
 
+import math
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 import polars as pl
@@ -83,19 +85,26 @@ class Comparison:
 
 
 def permutation_test(
-    first: np.ndarray, second: np.ndarray, labels: np.ndarray, permutations: int
+    first: list[np.ndarray], second: list[np.ndarray], labels: np.ndarray, permutations: int
 ) -> Comparison:
-    """Two-sided and paired: each word's two ranks are swapped at random.
+    """Tests the difference between two methods' metrics, each a mean over that method's seeds.
 
+    Two-sided and paired: each word's two ranks are swapped at random, under all seeds alike.
     Ranks, since the scores of two methods are on different scales.
     """
     size, rng = len(labels), np.random.default_rng(0)
-    ranks = np.concatenate([pl.Series(scores).rank().to_numpy() for scores in (first, second)])
-    ranking = Ranking(ranks, np.tile(labels, 2))
+    # Each run of a method takes part in the same number of pairs.
+    pairs = islice(zip(cycle(first), cycle(second)), math.lcm(len(first), len(second)))
+    rankings = [
+        Ranking(np.concatenate([pl.Series(run).rank() for run in pair]), np.tile(labels, 2))
+        for pair in pairs
+    ]
 
     def difference(swapped: np.ndarray) -> np.ndarray:
-        weights = np.concatenate([~swapped, swapped]).astype(float)
-        return np.abs(ranking.measure(weights) - ranking.measure(1 - weights))
+        one = np.concatenate([~swapped, swapped]).astype(np.float32)
+        other = 1 - one
+        gaps = [ranking.measure(one) - ranking.measure(other) for ranking in rankings]
+        return np.abs(np.mean(gaps, axis=0))
 
     observed = difference(np.zeros((size, 1), bool)) - 1e-12
     if exact := 2**size <= permutations:
@@ -105,4 +114,5 @@ def permutation_test(
         draws = (rng.random((size, block)) < 0.5 for block in _blocks(permutations, 4 * size))
     extreme = np.sum([(difference(swapped) >= observed).sum(axis=1) for swapped in draws], axis=0)
     p_values = extreme / 2**size if exact else (extreme + 1) / (permutations + 1)
-    return Comparison(measure(first, labels), measure(second, labels), p_values)
+    means = (np.mean([measure(run, labels) for run in runs], axis=0) for runs in (first, second))
+    return Comparison(next(means), next(means), p_values)

@@ -11,16 +11,18 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from listn.corpus.census import POOLED
 from listn.corpus.concordance import find_uses, spread, with_text
+from listn.corpus.names import names_typed
 from listn.corpus.steps import StepTokens
 from listn.files.streams import Encoding
 from listn.labels.annotations import read_sheet
 from listn.labels.test_set import read_test_set
 from listn.labels.values import CHOICES, row_key
-from listn.launch.sheets import is_edited, seal
-from listn.messages import InputError, notice
-from listn.store import read_parquet
+from listn.messages import notice
+from listn.store import read_json, read_parquet
 from listn.text.excerpts import excerpts
+from listn.text.name_keys import fold_name, name_key
 from listn.text.tokeniser import Tokeniser
 
 EXAMPLES = 3
@@ -38,12 +40,12 @@ INSTRUCTIONS = (
 
 
 def hide_names(text: str, names: set[str]) -> str:
-    """Replace each run of up to three words that is an account's name."""
-    words = list(re.finditer(r"\w+(?:[.\-]+\w+)*", text))
+    """Replace each run of up to three words whose `name_key` is among `names`."""
+    words = list(re.finditer(r"[^\s.,;:!?'’\"()]+(?:\.+\w+)*", text))
     for first in reversed(range(len(words))):
         for last in reversed(words[first : first + 3]):
             start, end = words[first].start(), last.end()
-            if text[start:end].lower() in names:
+            if fold_name(text[start:end]) in names:
                 text, words = text[:start] + "[member]" + text[end:], words[:first]
                 break
     return text
@@ -53,17 +55,17 @@ def _examples(
     words: list[str],
     steps: list[StepTokens],
     posts: list[Path],
-    ordinary: set[str],
+    names: set[str],
+    communities: set[str],
     tokeniser: Tokeniser,
 ) -> dict[str, list[str]]:
     uses = with_text(spread([find_uses(step, words, EXAMPLES) for step in steps], EXAMPLES), posts)
-    names = {author for step in steps for author in step.members["author"]} - ordinary
     cells: dict[str, list[str]] = {word: [] for word in words}
     parts = excerpts(uses["text"], uses["word"].to_list(), tokeniser, REACH)
     for word, community, part in zip(uses["word"], uses["community"], parts, strict=True):
         cells[word] += [
-            hide_names(" ".join(part).strip(), names - {word} if word in names else names),
-            community,
+            hide_names(" ".join(part).strip(), names),
+            community if community in communities else POOLED,
         ]
     return cells
 
@@ -104,24 +106,32 @@ def write_sheet(
     posts: list[Path],
     standard: Path,
     returned: list[Path],
-    test_set: Path | None,
+    test_table: Path | None,
+    accounts: Path,
+    account: Path,
+    left_out: Path,
     sheet: Path,
-    destination: str,
+    expert: list[str],
     tokeniser: dict[str, Any],
     table_encoding: str,
     simulated: bool,
 ) -> None:
     splitter, encoding = Tokeniser(**tokeniser), Encoding(table_encoding)
-    done = set(read_test_set(test_set, splitter, encoding)["word"]) if test_set else set()
+    done = set(read_test_set(test_table, splitter, encoding)["word"]) if test_table else set()
     for path in returned:
         done.update(
-            word for votes in read_sheet(path, splitter, encoding).values() for word in votes
+            word
+            for votes in read_sheet(path, splitter, encoding, expert).values()
+            for word in votes
         )
     words = [word for word in read_parquet(sample)["word"] if word not in done]
-    ordinary = set(read_parquet(standard).filter(pl.col.standard)["word"])
-    steps = [StepTokens(folder) for folder in tokens]
-    save_sheet(_examples(words, steps, posts, ordinary, splitter), sheet, simulated)
-    if is_edited(Path(destination)):
-        raise InputError(f"{destination} was edited during this run, and is kept. Run again.")
-    seal(Path(destination), sheet)
-    notice(f"{destination} asks for {len(words):,} words that have no label yet.")
+    ordinary = [*words, *read_parquet(standard).filter(pl.col.standard)["word"]]
+    withheld = read_parquet(left_out).filter(reason="member_name")["word"]
+    names = {*names_typed(read_parquet(accounts), splitter), *name_key(withheld)}
+    names -= set(map(fold_name, ordinary))
+    steps, shown = (
+        [StepTokens(folder) for folder in tokens],
+        read_json(account)["posts_per_community"],
+    )
+    save_sheet(_examples(words, steps, posts, names, set(shown), splitter), sheet, simulated)
+    notice(f"The sheet asks for {len(words):,} words that have no label yet.")

@@ -129,8 +129,7 @@ def write_significance(
     for title, (first, second) in comparisons.items():
         if first is None or second is None:
             continue
-        one, other = (np.mean(data.runs[name], axis=0) for name in (first, second))
-        test = permutation_test(one, other, data.labels, permutations)
+        test = permutation_test(data.runs[first], data.runs[second], data.labels, permutations)
         rows += [
             {
                 "comparison": title,

@@ -13,6 +13,7 @@ CONTAINERS = {
     ".parquet": "parquet",
     ".pq": "parquet",
     ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
     ".txt": "text",
 }
 CONVOKIT_POSTS = ("utterances.jsonl", "utterances.json")

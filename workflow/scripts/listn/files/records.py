@@ -1,21 +1,20 @@
 """Batches of records from any container, as frames of text with a `line` column."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from listn.files.formats import compression, container
 from listn.files.json_records import json_blocks, json_fields
-from listn.files.rows import Header, body_rows, find_header, widest_row
-from listn.files.streams import MAX_RECORD_BYTES, Allowance, Encoding, damaged, too_long
+from listn.files.parquet import parquet_fields, parquet_frames
+from listn.files.rows import Header, body_rows, day_zero, find_header, widest_row
+from listn.files.streams import MAX_RECORD_BYTES, Allowance, Encoding, too_long
 from listn.messages import InputError
 
 BATCH_RECORDS = 50_000
@@ -28,6 +27,8 @@ Wanted = Mapping[str, str]
 class Records:
     fields: list[str]
     batches: Callable[[Wanted], Iterator[pl.DataFrame]]
+    # The day from which a workbook counts its dates, where it says.
+    day_zero: date | None = None
 
 
 def open_records(
@@ -43,36 +44,25 @@ def open_records(
         return Records(fields, lambda wanted: _json_batches(path, wanted, encoding, allowance))
     header = find_header(path, encoding, is_header) or widest_row(path, encoding)
     return Records(
-        header.names, lambda wanted: _table_batches(path, header, wanted, encoding, allowance)
+        header.names,
+        lambda wanted: _table_batches(path, header, wanted, encoding, allowance),
+        day_zero(path) if kind == "xlsx" else None,
     )
 
 
-@contextmanager
-def _open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
-            yield file
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(path, error) from None
-
-
-def parquet_fields(path: Path) -> list[str]:
-    with _open_parquet(path) as file:
-        return [inner.name for field in file.schema_arrow for inner in field.flatten()]
-
-
 def parquet_batches(path: Path, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    row = 1
-    with _open_parquet(path) as file:
-        for batch in file.iter_batches(BATCH_RECORDS, columns=list(set(wanted.values()))):
-            frame = pl.DataFrame(pa.Table.from_batches([batch]).flatten())
+    def frames() -> Iterator[pl.DataFrame]:
+        row = 1
+        for frame in parquet_frames(path, list(set(wanted.values()))):
             columns = [_as_text(path, frame[field]).alias(name) for name, field in wanted.items()]
             result = pl.DataFrame(columns).with_row_index("line", row)
             sizes = result.select(pl.col(pl.String).str.len_bytes()).sum_horizontal()
             if (oversized := result["line"].filter(sizes > MAX_RECORD_BYTES)).len():
                 raise too_long(path, oversized[0])
             yield result
-            row += batch.num_rows
+            row += frame.height
+
+    return rebatch(frames(), BATCH_RECORDS, BATCH_BYTES)
 
 
 def _as_text(path: Path, column: pl.Series) -> pl.Series:

@@ -1,11 +1,15 @@
 """Rows of text cells from a CSV, TSV or xlsx file, as people and spreadsheets save them."""
 
 import csv
+import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from listn.files.formats import container, field_key
 from listn.files.streams import MAX_RECORD_BYTES, Allowance, Encoding, damaged, read_lines
@@ -14,6 +18,7 @@ from listn.messages import InputError, listing
 Row = tuple[int, list[str]]
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 
 csv.field_size_limit(MAX_RECORD_BYTES)
 
@@ -29,25 +34,35 @@ class Header:
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, str):
+        # A workbook writes control characters as codes: a carriage return is _x000D_.
+        return ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), value)
     return "" if value is None else str(value)
 
 
-def _worksheet_rows(path: Path, title: str | None) -> Iterator[Row]:
-    """Rows of one worksheet; with no title, the worksheets' names as one row."""
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
     import openpyxl
 
     try:
         with path.open("rb") as stream:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            if title is None:
-                yield 0, [sheet.title for sheet in book.worksheets]
-                return
-            sheet = book[title]
-            sheet.reset_dimensions()  # some programs record the wrong extent
-            for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, [_cell_text(cell) for cell in cells]
+            yield openpyxl.load_workbook(stream, read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError, EOFError) as error:
         raise damaged(path, error) from None
+
+
+def day_zero(path: Path) -> date:
+    """The day that a workbook numbers 0. Those made on an old Mac count from 1904."""
+    with _workbook(path) as book:
+        return book.epoch.date()
+
+
+def _worksheet_rows(path: Path, title: str) -> Iterator[Row]:
+    with _workbook(path) as book:
+        sheet = book[title]
+        sheet.reset_dimensions()  # some programs record the wrong extent
+        for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield number, [_cell_text(cell) for cell in cells]
 
 
 def _delimited_rows(
@@ -70,7 +85,9 @@ def _delimited_rows(
 def opening_rows(path: Path, encoding: Encoding) -> Iterator[Header]:
     """Every way to read one of the first rows, each a candidate for the header."""
     if container(path) == "xlsx":
-        for title in next(_worksheet_rows(path, None))[1]:
+        with _workbook(path) as book:
+            titles = [sheet.title for sheet in book.worksheets]
+        for title in titles:
             for line, cells in islice(_worksheet_rows(path, title), HEADER_SEARCH_ROWS):
                 yield Header(cells, line, title)
         return

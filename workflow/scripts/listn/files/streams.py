@@ -48,7 +48,7 @@ def damaged(path: Path, cause: object) -> InputError:
     return InputError(f"{path} is cut short or corrupt ({cause}). Download or export it again.")
 
 
-def too_long(path: Path, line: int) -> InputError:
+def too_long(path: Path, line: int | str) -> InputError:
     return InputError(
         f"{path}, line {line}: one record is over the limit of {MAX_RECORD_BYTES >> 20} MiB. "
         "Check that the file holds one post per record."

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from listn.files.formats import container, field_key
+from listn.files.parquet import parquet_fields
+from listn.files.records import parquet_batches
 from listn.files.rows import Header, Row, body_rows, find_header, opening_rows, widest_row
 from listn.files.streams import Allowance, Encoding
 from listn.messages import InputError, listing
@@ -68,8 +70,6 @@ def _no_header(path: Path, columns: Columns, found: list[str]) -> InputError:
 
 
 def _parquet_rows(path: Path, columns: Columns) -> Iterator[Row]:
-    from listn.files.records import parquet_batches, parquet_fields
-
     fields = parquet_fields(path)
     places = [position([field_key(name) for name in fields], names) for names in columns.values()]
     wanted = [fields[place] for place in places if place is not None]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from typing import Any
 import polars as pl
 
 from listn.files.formats import field_key
-from listn.files.rows import Row, body_rows, find_header
+from listn.files.rows import Header, Row, body_rows, find_header
 from listn.files.streams import Allowance, Encoding
 from listn.files.tables import WORD_COLUMN, position
+from listn.labels.columns import Column, label_columns
 from listn.labels.values import CHOICES, LABELS, is_spoiled, parse_label, word_of_key
 from listn.messages import InputError, listing, notice
 from listn.store import read_parquet, write_csv, write_json, write_parquet
@@ -20,51 +22,44 @@ from listn.text.tokeniser import Tokeniser
 # Annotator -> word -> one of CHOICES.
 Votes = dict[str, dict[str, str]]
 
-_LABEL_NAMES = ("label", "annotator", "rater", "in_group", "gold", "class")
-# The other columns of our own sheet, and of a copy of lexicon.csv.
-_NOT_LABELS = re.compile(
-    r"(key|example|community|note|comment|id|row|unnamed|rank|score|count|user|background|ratio"
-    r"|standard|known|subgroup|first_step|peak_step|trend|course|simulated)s?([_:].*)?|"
-)
 
-
-def _label_columns(path: Path, keys: list[str], rows: list[Row], word: int | None) -> list[int]:
-    columns = []
-    for place, key in enumerate(keys):
-        if place == word or _NOT_LABELS.fullmatch(key):
-            continue
-        filled = [cells[place] for _, cells in rows if cells[place].strip()]
-        if key.startswith(_LABEL_NAMES) or 2 * sum(map(bool, map(parse_label, filled))) > len(
-            filled
-        ):
-            columns.append(place)
-        elif filled:
-            notice(f"{path}: the column `{key}` is not read, since it does not hold labels.")
+def _columns(header: Header, rows: list[Row]) -> list[Column]:
+    """A column with no name of its own is named after its place."""
+    columns: list[Column] = []
+    for place in range(max(len(cells) for _, cells in [(0, header.names), *rows])):
+        name = "".join(header.names[place : place + 1]).strip()
+        if not name or name.startswith("Unnamed: ") or name in (one.name for one in columns):
+            name = f"{name.partition('Unnamed: ')[0]} column {place + 1}".strip()
+        columns.append(Column(name, ["".join(cells[place : place + 1]) for _, cells in rows]))
     return columns
 
 
-def read_sheet(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> Votes:
+def read_sheet(
+    path: Path, tokeniser: Tokeniser, encoding: Encoding, experts: Sequence[str] = ()
+) -> Votes:
     """The labels in one sheet, by the name of the column that holds them."""
     header = find_header(
         path,
         encoding,
-        lambda keys: sum(map(bool, keys)) > 1 and ("key" in keys or bool({*keys} & {*WORD_COLUMN})),
+        lambda keys: len(keys) > 1 and ("key" in keys or bool({*keys} & {*WORD_COLUMN})),
     )
     if header is None:
         raise InputError(f"{path} needs a header row with a word column and a label column.")
     keys = [field_key(name) for name in header.names]
     rows = list(body_rows(path, header, encoding, Allowance(path), pad=True))
     word_at, key_at = position(keys, WORD_COLUMN), position(keys, ["key"])
-    columns = _label_columns(path, keys, rows, word_at)
+    others = [one for place, one in enumerate(_columns(header, rows)) if place != word_at]
+    columns = label_columns(path, others, experts)
     if not columns:
         raise InputError(f"{path} has no label column. Name it `label`.")
     written = ["" if word_at is None else cells[word_at].strip() for _, cells in rows]
-    votes: Votes = {header.names[column].strip(): {} for column in columns}
+    votes: Votes = {column.name: {} for column in columns}
     first_line: dict[str, int] = {}
     faults = []
     keyed_words = [None if key_at is None else word_of_key(c[key_at].strip()) for _, c in rows]
     asked, terms = set(keyed_words), tokeniser.terms(written)
-    for (line, cells), typed, term, keyed in zip(rows, written, terms, keyed_words, strict=True):
+    for row, (line, _) in enumerate(rows):
+        typed, term, keyed = written[row], terms[row], keyed_words[row]
         if keyed and term != keyed and term in asked:
             faults.append(f"line {line}: the key of {keyed} is beside {term}; sort whole rows")
             continue
@@ -73,9 +68,11 @@ def read_sheet(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> Votes:
             faults.append(f"line {line}: a spreadsheet changed the word to {typed}")
             continue
         for column in columns:
-            label, given = parse_label(cells[column]), votes[header.names[column].strip()]
+            label, given = parse_label(column.cells[row]), votes[column.name]
             if label is None:
-                faults.append(f"line {line}: {cells[column]!r} is not one of {'/'.join(CHOICES)}")
+                faults.append(
+                    f"line {line}: {column.cells[row]!r} is not one of {'/'.join(CHOICES)}"
+                )
             elif label and not word:
                 faults.append(f"line {line}: a label has no word")
             elif label and given.setdefault(word, label) != label:
@@ -86,20 +83,30 @@ def read_sheet(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> Votes:
     return votes
 
 
-def read_sheets(paths: list[Path], tokeniser: Tokeniser, encoding: Encoding) -> Votes:
+def read_sheets(
+    paths: list[Path], tokeniser: Tokeniser, encoding: Encoding, experts: Sequence[str]
+) -> Votes:
     """A lone label column is named after its file; several, after their headers."""
     stems = Counter(path.stem for path in paths)
     votes: Votes = {}
     for path in paths:
-        sheet = read_sheet(path, tokeniser, encoding)
-        for column, labels in sheet.items():
-            name = column if len(sheet) > 1 else path.stem if stems[path.stem] == 1 else str(path)
+        sheet = read_sheet(path, tokeniser, encoding, experts)
+        if not any(sheet.values()):
+            notice(f"{path} has no labels yet, and is not counted.")
+        file_name = path.stem if stems[path.stem] == 1 else str(path)
+        for column, labels in ((column, labels) for column, labels in sheet.items() if labels):
+            name = column if len(sheet) > 1 else file_name
+            # The same heading in two files is one person only where it names them.
+            if len(sheet) > 1 and re.fullmatch(r"(?i)(label)? ?(column \d+)?", column):
+                name = column if len(paths) == 1 else f"{file_name} {column}"
             earlier = votes.setdefault(name, {})
             if changed := [
                 word for word in labels if earlier.get(word, labels[word]) != labels[word]
             ]:
                 raise InputError(f"{path}: {name} gave other labels before to {listing(changed)}.")
             earlier.update(labels)
+    if not votes:
+        raise InputError(f"No word has a label in {listing(paths)}. Fill in the `label` column.")
     return votes
 
 
@@ -151,7 +158,7 @@ def with_known_terms(labels: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
 
 
 def merge_annotations(
-    sheets: list[Path],
+    annotations: list[Path],
     known: Path,
     labels: Path,
     test_set: Path,
@@ -161,7 +168,7 @@ def merge_annotations(
     tokeniser: dict[str, Any],
     table_encoding: str,
 ) -> None:
-    votes = read_sheets(sheets, Tokeniser(**tokeniser), Encoding(table_encoding))
+    votes = read_sheets(annotations, Tokeniser(**tokeniser), Encoding(table_encoding), expert)
     experts = _experts(votes, expert)
     decided, disputed = [], []
     for word in sorted({word for given in votes.values() for word in given}):

@@ -36,10 +36,11 @@ def read_categories(path: Path, encoding: Encoding) -> dict[str, str]:
 
 
 def match_categories(
-    table: Path | None, account: Path, categories: Path, table_encoding: str
+    category_table: Path | None, communities: Path, categories: Path, table_encoding: str
 ) -> None:
+    table = category_table
     listed = read_categories(table, Encoding(table_encoding)) if table else {}
-    present = read_json(account)["posts_per_community"]
+    present = read_json(communities)
     matched = [(name, listed[name]) for name in present if name in listed]
     if table and not matched:
         raise InputError(

@@ -33,8 +33,13 @@ def read_test_set(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> pl.Da
 
 
 def load_test_set(
-    table: Path, labels: Path, tokeniser: dict[str, Any], table_encoding: str, repeated_rows: str
+    test_table: Path,
+    labels: Path,
+    tokeniser: dict[str, Any],
+    table_encoding: str,
+    repeated_rows: str,
 ) -> None:
+    table = test_table
     rows = read_test_set(table, Tokeniser(**tokeniser), Encoding(table_encoding))
     words = rows.group_by("word", maintain_order=True).agg(
         pl.col.label.any(), conflict=pl.col.label.n_unique() > 1

@@ -1,14 +1,18 @@
 """What Snakemake does not notice by itself: edits to the library, and swapped input files."""
 
+import contextlib
 import hashlib
+import json
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
-# A smaller file is known by its content, a larger one by its size and time.
-HASHED_BYTES = 4 * 2**20
+STATE = Path(".snakemake/listn")
+# A smaller file is known by its content, a larger one by its size and time. A move keeps both.
+HASHED_BYTES = 256 * 2**20
 
 _IMPORT = re.compile(r"^\s*(?:from|import) listn\.([\w.]+)", re.MULTILINE)
 _ASSET = re.compile(r"""with_name\("([\w.]+\.(?:js|css|html))"\)""")
@@ -47,11 +51,25 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def stamps(paths: Iterable[str | Path]) -> list[str]:
-    """A rule's `stamps` parameter. It changes even when a file is replaced by an older one."""
-    return [
-        checksum(path)[:16]
-        if (status := path.stat()).st_size <= HASHED_BYTES
-        else f"{status.st_size} {status.st_mtime_ns}"
-        for path in map(Path, paths)
-    ]
+def stamps(paths: Iterable[Path]) -> dict[Path, str]:
+    """What each file holds, wherever it lies. An older file in its place changes it too."""
+    memory = STATE / "checksums.json"
+    known = json.loads(memory.read_bytes()) if memory.exists() else {}
+    found, size = {}, len(known)
+    for path in paths:
+        status = path.stat()
+        found[path] = f"{status.st_size} {status.st_mtime_ns}"
+        if status.st_size <= HASHED_BYTES:
+            version = f"{path.resolve()} {found[path]} {status.st_ctime_ns}"
+            found[path] = known[version] = known.get(version) or checksum(path)
+    if len(known) > size:
+        with contextlib.suppress(OSError):  # it only saves time
+            write_whole(memory, json.dumps(known))
+    return found
+
+
+def write_whole(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial-{os.getpid()}")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)

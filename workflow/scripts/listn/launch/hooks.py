@@ -7,6 +7,7 @@ import os
 import platform
 import shutil
 import sys
+import uuid
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,10 +16,11 @@ from typing import IO, Any, NoReturn
 import yaml
 
 from listn import __version__
-from listn.launch.fingerprint import checksum
-from listn.launch.job import RECEIPTS
+from listn.launch.fingerprint import checksum, write_whole
+from listn.launch.job import CURRENT_RUN, OWN_RUN, RECEIPTS
 from listn.launch.outdated import OUTDATED
 from listn.launch.sources import RESULTS, Sources
+from listn.messages import listing
 
 _held_locks: list[IO[str]] = []
 
@@ -40,6 +42,8 @@ def begin() -> None:
         stop(f"Another run is at work in {Path.cwd()}. Wait for it, or stop it.")
     except OSError:
         print("This file system has no locks: start one run at a time here.", file=sys.stderr)
+    os.environ[OWN_RUN] = uuid.uuid4().hex
+    write_whole(CURRENT_RUN, os.environ[OWN_RUN])
     shutil.rmtree(RECEIPTS, ignore_errors=True)
 
 
@@ -56,21 +60,26 @@ def _say(lines: list[str]) -> None:
         print("", *dict.fromkeys(lines), "", sep="\n", file=sys.stderr, flush=True)
 
 
-def report_failure() -> None:
+def _moved(set_aside: list[Path]) -> list[str]:
+    gone = [path.name for path in set_aside if not path.exists()]
+    text = f"Results of an earlier corpus or settings are now in {OUTDATED}: {listing(gone)}."
+    return [text] * bool(gone)
+
+
+def report_failure(set_aside: list[Path]) -> None:
     errors = [f"Error: {receipt['error']}" for receipt in _receipts() if receipt["error"]]
-    _say(errors or ["Error: a job was stopped from outside, perhaps for its memory or time."])
+    errors = errors or ["Error: a job was stopped from outside, perhaps for its memory or time."]
+    _say(_moved(set_aside) + errors)
 
 
-def report_success(simulated: bool, set_aside: list[str]) -> None:
-    notices = [text for receipt in _receipts() for text in receipt["notices"]]
-    if set_aside:
-        notices.append(
-            f"Results for the earlier corpus are now in {OUTDATED}: {', '.join(set_aside)}."
-        )
-    _say(notices + ["These results are for the simulated community."] * simulated)
+def report_success(simulated: bool, said: list[str], set_aside: list[Path]) -> None:
+    notices = said + [text for receipt in _receipts() for text in receipt["notices"]]
+    _say(
+        notices + _moved(set_aside) + ["These results are for the simulated community."] * simulated
+    )
 
 
-def save_provenance(config: dict[str, Any], sources: Sources) -> None:
+def save_provenance(config: dict[str, Any], sources: Sources, finished: bool) -> None:
     folder = RESULTS / "provenance"
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / "run.json"
@@ -82,22 +91,19 @@ def save_provenance(config: dict[str, Any], sources: Sources) -> None:
         versions |= receipt["versions"]
     # Ingest has already hashed the large files.
     tallies = sources.tallies
-    read = [json.loads(path.read_bytes()) for path in tallies if path.exists()]
-    inputs = {tally["path"]: tally["sha256"] for tally in read}
+    inputs = {
+        str(path): json.loads(tally.read_bytes())["sha256"]
+        for path, tally in zip(sources.posts.values(), tallies, strict=True)
+        if tally.exists()
+    }
     others = {*sources.tables, *sources.brought(sources.posts.values())} - {*sources.posts.values()}
-    inputs |= {str(path): checksum(path) for path in sorted(others) if path.exists()}
+    inputs |= {str(path): checksum(path) for path in sorted(others) if finished and path.exists()}
     run = {
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "finished": datetime.now(UTC).isoformat(timespec="seconds") if finished else None,
         "command": sys.argv[1:],
         "versions": versions,
         "inputs": inputs,
         "posts": [str(tally.with_name("posts.parquet")) for tally in tallies],
     }
-    texts = {
-        record: json.dumps(run, indent=2),
-        folder / "config.yaml": yaml.safe_dump(config, sort_keys=False),
-    }
-    for path, text in texts.items():
-        partial = path.with_suffix(".partial")
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
+    write_whole(record, json.dumps(run, indent=2))
+    write_whole(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))

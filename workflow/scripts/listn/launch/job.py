@@ -1,5 +1,6 @@
 """Running one library function as a job: its arguments, log, threads, outputs and receipt."""
 
+import contextlib
 import errno
 import glob
 import importlib
@@ -9,6 +10,8 @@ import logging
 import os
 import shutil
 import sys
+import threading
+import time
 import typing
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -17,6 +20,9 @@ from typing import Any
 from listn.messages import NOTICE, InputError, log
 
 RECEIPTS = Path(".snakemake/listn/receipts")
+# Jobs outlive a Snakemake that is killed alone. Each run writes its name to this file, and hands
+# it to its jobs in this variable.
+CURRENT_RUN, OWN_RUN = RECEIPTS.with_name("run"), "LISTN_RUN"
 LIBRARIES = (
     "numpy",
     "scipy",
@@ -31,7 +37,7 @@ LIBRARIES = (
 )
 
 
-class _Notices(logging.Handler):
+class Notices(logging.Handler):
     def __init__(self) -> None:
         super().__init__(NOTICE)
         self.texts: list[str] = []
@@ -39,6 +45,19 @@ class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == NOTICE:
             self.texts.append(record.getMessage())
+
+
+def quit_if_orphaned() -> None:
+    """Leave at once, touching nothing, if another run has begun since this job's."""
+    if OWN_RUN in os.environ and CURRENT_RUN.read_text() != os.environ[OWN_RUN]:
+        os._exit(1)
+
+
+def _watch() -> None:
+    while True:
+        with contextlib.suppress(OSError):  # a shared file system may be slow to answer
+            quit_if_orphaned()
+        time.sleep(0.5)
 
 
 def usable_cores() -> int:
@@ -104,6 +123,8 @@ def run_job(
     log_path: Path,
 ) -> int:
     """Outputs are written under other names, and take their own only once all are whole."""
+    quit_if_orphaned()
+    threading.Thread(target=_watch, daemon=True).start()
     threads = min(threads, usable_cores())
     _limit_threads(threads)
     final = {name: Path(path) for name, path in outputs.items()}
@@ -111,7 +132,7 @@ def run_job(
         name: path.with_name(f".{path.name}.partial-{os.getpid()}{path.suffix}")
         for name, path in final.items()
     }
-    notices, failure = _Notices(), None
+    notices, failure = Notices(), None
     logging.raiseExceptions = False
     log.setLevel(logging.INFO)
     log.addHandler(notices)
@@ -122,6 +143,7 @@ def run_job(
         for path in final.values():
             _clear_partial(path)
         function(**_arguments(function, inputs, {**values, **partial, "threads": threads}))
+        quit_if_orphaned()
         for key, path in final.items():
             if path.is_dir():
                 _remove(path)
@@ -132,6 +154,7 @@ def run_job(
         failure = _explain(error, log_path)
         log.error(failure, exc_info=not isinstance(error, InputError))
     finally:
+        quit_if_orphaned()
         for path in final.values():
             _clear_partial(path)
     versions = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}

@@ -16,11 +16,16 @@ def _megabytes(paths: Any) -> float:
     return total / 2**20
 
 
-def scaled(base: float, per_megabyte: float = 0, most: float = float("inf")) -> Estimate:
-    """`base` and a share of the input's size, doubled at each retry."""
+def scaled(
+    base: float,
+    per_megabyte: float = 0,
+    most: float = float("inf"),
+    files: Callable[[Any], list[Path]] | None = None,
+) -> Estimate:
+    """`base` and a share of the size of the input, or of `files`, doubled at each retry."""
 
     def estimate(wildcards: Any, input: Any, attempt: int) -> int:
-        needed = base + (per_megabyte and per_megabyte * _megabytes(input))
-        return int(min(needed, most) * 2 ** (attempt - 1))
+        size = per_megabyte and _megabytes(files(wildcards) if files else input)
+        return int(min(base + per_megabyte * size, most) * 2 ** (attempt - 1))
 
     return estimate

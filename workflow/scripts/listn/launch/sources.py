@@ -1,77 +1,29 @@
-"""From the paths in the settings to the files that jobs read."""
+"""From the paths in the settings to the files that jobs read.
 
-import glob
+A user's file is no rule's `input`, since Snakemake knows an input by its path and time. Jobs find
+the paths in `config["files"]`, and rules carry what the files hold as their `stamps` parameter.
+"""
+
 import hashlib
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from listn.files.formats import (
-    CONTAINERS,
-    CONVOKIT_POSTS,
-    CONVOKIT_THREADS,
-    compression,
-    uncompressed,
-)
+from listn.files.folders import expand
+from listn.files.formats import CONVOKIT_POSTS, CONVOKIT_THREADS
+from listn.launch.fingerprint import STATE, stamps
+from listn.launch.sheets import SHEETS, edited_sheets, is_blank
 from listn.messages import InputError
 
 DOWNLOADS = Path("resources/downloads")
 RESULTS = Path("results")
 SIMULATION = RESULTS / "simulation"
-_UNFINISHED = (".part", ".crdownload", ".partial", ".!qb")
-_UNREADABLE = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xls", ".ods", ".pkl", ".db", ".sqlite")
-
-
-def _in_folder(folder: Path, text: bool) -> Iterator[Path]:
-    if convokit := [folder / name for name in CONVOKIT_POSTS if (folder / name).is_file()]:
-        yield convokit[0]
-        return
-    for path in sorted(folder.iterdir()):
-        suffix = uncompressed(path).suffix.lower()
-        if path.name.startswith((".", "~$")) or path.resolve() == RESULTS.resolve():
-            continue
-        if path.is_dir():
-            yield from _in_folder(path, text)
-        elif suffix == ".txt":
-            yield from [path] * text
-        elif (
-            suffix in (*CONTAINERS, *_UNFINISHED, *_UNREADABLE)
-            or compression(path)
-            or re.match("R[CS]_", path.name)
-        ):
-            yield path
-
-
-def _expand(entry: str, setting: str, text: bool) -> list[Path]:
-    path = Path(entry).expanduser()
-    matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
-    if not matches:
-        raise InputError(f"`{setting}` names {entry}, which does not exist in {Path.cwd()}.")
-    files = [
-        file
-        for match in matches
-        for file in (_in_folder(match, text) if match.is_dir() else [match])
-    ]
-    if not files:
-        raise InputError(
-            f"`{setting}` names {entry}, which holds no file of a type that LISTN reads."
-        )
-    for file in files:
-        suffix = uncompressed(file).suffix.lower()
-        if suffix in _UNFINISHED:
-            raise InputError(f"{file} is an unfinished download. Finish it, or move it away.")
-        if suffix in _UNREADABLE:
-            raise InputError(
-                f"{file}: LISTN does not read {suffix} files. Convert it, or move it away."
-            )
-        if re.search("[{}]", str(file)):
-            raise InputError(f"{file}: Snakemake takes braces in a path for a wildcard. Rename it.")
-    return files
-
-
-def _distinct(paths: Iterable[Path]) -> list[Path]:
-    return list({path.resolve(): path for path in paths}.values())
+# Newer than any result that came here without Snakemake's records, which are then not trusted.
+ARRIVAL = STATE / "arrival"
+_WRITTEN_BESIDE_SHEETS = ("sample.parquet", "test_set.csv", "agreement.json", "disagreements.csv")
 
 
 class Sources:
@@ -81,6 +33,8 @@ class Sources:
         corpus = config["corpus"]
         self.simulated = not corpus["paths"]
         self._downloads = {DOWNLOADS / name for name in config["downloads"]}
+        self._taken = {RESULTS.resolve(), DOWNLOADS.resolve()}
+        self._taken |= {(SHEETS / name).resolve() for name in _WRITTEN_BESIDE_SHEETS}
         self.lexicons = self._files(config["lexicons"], "lexicons")
         self.annotations = self._files(config["annotations"], "annotations")
         self.test_set = self._one(config["test_set"], "test_set")
@@ -94,6 +48,7 @@ class Sources:
             *(*self.lexicons, *self.annotations, *self.test_set, *self.standard_words),
             *(*self.categories, *self.bots, *self.background),
         ]
+        self.returned = sorted({*edited_sheets(), *self.annotations})
         if self.simulated:
             posts = [SIMULATION / "posts.parquet"]
             self.lexicons = self.lexicons or [SIMULATION / "simulated_lexicon.txt"]
@@ -102,21 +57,29 @@ class Sources:
             # A folder of posts may also hold the tables that other settings name.
             named = {Path(entry).expanduser().resolve() for entry in corpus["paths"]}
             others = {path.resolve() for path in self.tables} - named
+            self._taken |= others
             found = self._files(corpus["paths"], "corpus.paths", text=False)
             posts = sorted(path for path in found if path.resolve() not in others)
             if not posts:
                 raise InputError("`corpus.paths` holds only tables that other settings name.")
-        self.posts = {_key(path): path for path in posts}
+        self.stamps = stamps(self.brought([*posts, *self.tables, *self.returned]))
+        self.posts = self._by_key(posts)
         self.tallies = [RESULTS / "posts" / key / "tally.json" for key in self.posts]
 
     def _files(self, entries: list[str], setting: str, text: bool = True) -> list[Path]:
-        return _distinct(
+        def is_ours(path: Path) -> bool:
+            return path.resolve() in self._taken or is_blank(path)
+
+        files = (
             file
             for entry in entries
             for file in (
-                [Path(entry)] if Path(entry) in self._downloads else _expand(entry, setting, text)
+                [Path(entry)]
+                if Path(entry) in self._downloads
+                else expand(entry, setting, text, is_ours)
             )
         )
+        return list({path.resolve(): path for path in files}.values())
 
     def _one(self, entry: str | None, setting: str) -> list[Path]:
         files = self._files([entry] if entry else [], setting)
@@ -124,14 +87,43 @@ class Sources:
             raise InputError(f"`{setting}` takes one file, but {entry} matches {len(files)}.")
         return files
 
+    def _is_made(self, path: Path) -> bool:
+        return path in self._downloads or (self.simulated and path.parent == SIMULATION)
+
+    def made(self, *paths: Path) -> list[Path]:
+        """A rule's input: those of its files that other rules make."""
+        return [ARRIVAL, *filter(self._is_made, paths)]
+
     def brought(self, paths: Iterable[Path]) -> list[Path]:
-        """Those that the user brought, with the files read beside them. Rules make the others."""
-        own = [p for p in paths if p not in self._downloads and p.parent != SIMULATION]
+        """Those that the user brought, with the files read beside them."""
+        own = [path for path in paths if not self._is_made(path)]
         beside = [path.with_name(CONVOKIT_THREADS) for path in own if path.name in CONVOKIT_POSTS]
         return own + [path for path in beside if path.is_file()]
 
+    def stamped(self, *paths: Path) -> list[str]:
+        return [f"{path.name} {self.stamps[path]}" for path in self.brought(paths)]
 
-def _key(path: Path) -> str:
-    """A name for a file's jobs that does not change when other files come or go."""
-    digest = hashlib.sha256(str(path).encode(errors="replace")).hexdigest()[:8]
-    return f"{re.sub(r'[^A-Za-z0-9_-]+', '_', path.name)[:40]}-{digest}"
+    def _by_key(self, posts: list[Path]) -> dict[str, Path]:
+        """A name for each file's jobs. It lasts while the file holds the same, if it is moved or
+        renamed, unless its community was named after it."""
+        earlier = {path.parent.name[-12:]: path for path in RESULTS.glob("posts/*/tally.json")}
+        copies: Counter[str] = Counter()
+        keys = {}
+        for path in posts:
+            held = " ".join([path.suffix, *(self.stamps[one] for one in self.brought([path]))])
+            copies[held] += 1
+            digest = hashlib.sha256(f"{held} {copies[held]}".encode()).hexdigest()[:12]
+            key = f"{re.sub(r'[^A-Za-z0-9_-]+', '_', path.name)[:40]}-{digest}"
+            if (tally := earlier.get(digest)) and not json.loads(tally.read_bytes())["named_after"]:
+                key = tally.parent.name
+            keys[key] = path
+        return dict(sorted(keys.items()))
+
+    def for_jobs(self) -> dict[str, Any]:
+        names = ("lexicons", "annotations", "standard_words", "bots", "returned")
+        files = {name: getattr(self, name) for name in names}
+        files |= {"test_table": self.test_set, "category_table": self.categories}
+        files |= {"background_files": self.background}
+        return {name: list(map(str, paths)) for name, paths in files.items()} | {
+            "sources": {key: str(path) for key, path in self.posts.items()}
+        }

@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.matrices.cells import CELLS
 from listn.messages import notice
 from listn.store import read_parquet, write_parquet
+from listn.text.counting import places_in
 
 
 def adjacency(posts: pl.DataFrame, users: int, cap: int) -> tuple[sparse.csr_array, int]:

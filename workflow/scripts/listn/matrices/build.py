@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.matrices.cells import COMMUNITY_COUNTS, CONTENT, PRESENCE
 from listn.store import conform, read_parquet, write_parquet
-from listn.text.counting import count_by_group
+from listn.text.counting import count_by_group, places_in
 from listn.text.tokeniser import encode
 
 BLOCK_CELLS = 2**20

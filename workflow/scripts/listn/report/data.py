@@ -8,6 +8,7 @@ import polars as pl
 
 from listn.analysis.lexicon import EMERGING_RATIO
 from listn.evaluation.tables import BASELINES, against_test_set
+from listn.privacy import hide_under_total, is_small
 from listn.scoring.table import RECOMMENDED
 from listn.store import read_parquet
 
@@ -58,21 +59,24 @@ class Usage:
         self.relevance = np.fmax.reduceat(cells("relevance"), starts)
         self.min_members = min_members
 
-    def hide(self, values: np.ndarray, people: np.ndarray) -> np.ndarray:
-        return np.where((people > 0) & (people < self.min_members), np.nan, values)
+    def active_members(self) -> np.ndarray:
+        return np.where(is_small(self.members, self.min_members), np.nan, self.members)
 
-    def rates(self) -> np.ndarray:
-        tokens = np.where(self.members >= self.min_members, self.tokens, np.nan)
-        return self.hide(1e6 * self.count / np.maximum(tokens, 1)[:, :, None], self.users)
-
-    def overall(self) -> np.ndarray:
-        rate = 1e6 * self.count.sum(axis=1) / np.maximum(self.tokens.sum(axis=1), 1)[:, None]
-        return self.hide(rate, self.all_users)
+    def rates(self) -> tuple[np.ndarray, np.ndarray]:
+        """Uses per million words, by sub-group and overall. The page shows each term's total
+        too, so a period could be worked out from the others, as a sub-group could."""
+        whole = hide_under_total(self.all_users, self.min_members)
+        few = is_small(self.members, self.min_members)[:, :, None]
+        parts = hide_under_total(self.users, self.min_members, 1, whole[:, None] | few)
+        by_group = 1e6 * self.count / np.maximum(self.tokens, 1)[:, :, None]
+        overall = 1e6 * self.count.sum(axis=1) / np.maximum(self.tokens.sum(axis=1), 1)[:, None]
+        absent = (self.members == 0)[:, :, None]
+        return np.where(parts | absent, np.nan, by_group), np.where(whole, np.nan, overall)
 
 
 def describe_terms(shown: pl.DataFrame, signals: Path, usage: Usage) -> list[dict[str, Any]]:
     unit = read_parquet(signals, "vector")["vector"].to_numpy()[shown["row"].to_numpy()]
-    parts, rates, overall = shown["parts"].to_numpy(), usage.rates(), usage.overall()
+    parts, (rates, overall) = shown["parts"].to_numpy(), usage.rates()
     relevance = np.where((usage.members >= usage.min_members)[:, :, None], usage.relevance, np.nan)
     terms = shown.drop("row", "parts").with_columns(pl.col(pl.Float64).round_sig_figs(3)).to_dicts()
     for number, term in enumerate(terms):
@@ -96,9 +100,14 @@ def describe_subgroups(
         .group_by("subgroup", "community")
         .agg(pl.col.posts.sum(), people=pl.col.user.n_unique())
         .with_columns(share=pl.col.posts / pl.col.posts.sum().over("subgroup"))
-        .filter(pl.col.people >= usage.min_members)
         .sort("share", "community", descending=[True, False])
     )
+
+    def main_forums(group: int) -> list[tuple[str, float]]:
+        own = forums.filter(subgroup=group)
+        shown = own.filter(~hide_under_total(own["people"].to_numpy(), usage.min_members))
+        return shown.select("community", pl.col.share.round(2)).rows()[:5]
+
     overused = shown["ratio"].to_numpy() >= EMERGING_RATIO
 
     def distinctive(group: int, periods: slice, most: int) -> list[int]:
@@ -115,10 +124,8 @@ def describe_subgroups(
         {
             "number": group,
             "size": size,
-            "members": _rounded(usage.hide(usage.members, usage.members)[:, group - 1], 0),
-            "forums": forums.filter(subgroup=group)
-            .select("community", pl.col.share.round(2))
-            .rows()[:5],
+            "members": _rounded(usage.active_members()[:, group - 1], 0),
+            "forums": main_forums(group),
             "terms": distinctive(group - 1, slice(None), DISTINCTIVE),
             "early": distinctive(group - 1, slice(third), 5),
             "late": distinctive(group - 1, slice(-third, None), 5),

@@ -87,7 +87,8 @@ function showTerm(term) {
   const parts = data.signals.map((meaning, index) => [meaning, term.parts[index]])
     .filter(([, value]) => value !== 0).sort((a, b) => b[1] - a[1]);
   panel.append(
-    paragraph(`A gap hides a figure for fewer than ${data.settings.report.min_members} people.`, "note"),
+    paragraph(`A gap hides a figure for fewer than ${data.settings.report.min_members} people, `
+      + "or one from which it would follow.", "note"),
     element("h4", {}, "Why it ranks here"),
     table(["Signal", "Adds"], parts.map(([meaning, value]) => [meaning, signed(value, 2)])));
   markSelected();

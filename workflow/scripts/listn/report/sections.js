@@ -71,6 +71,8 @@ function showRun(section) {
     ["Posts read", account.posts_read],
     ...Object.entries(account.dropped).map(([reason, count]) => [`Dropped: ${reason.replaceAll("_", " ")}`, count]),
     ["Posts kept", account.posts_kept],
+    ["Then left out, as in another language", filters.posts_in_other_languages],
+    ["Text removed by cleaning, in percent", 100 * filters.text_removed],
     ["Members", filters.members],
     [`Active in at least ${filters.min_steps} steps`, filters.users_kept],
     ["Distinct words", filters.words],

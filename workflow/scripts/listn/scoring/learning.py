@@ -19,7 +19,7 @@ from listn.scoring.signals import SIGNALS
 FOLDS = 10
 # With fewer terms than this there is nothing to learn, and the score stays as it is.
 FEWEST_SEEDS = 10
-RIDGE = 10.0
+RIDGE, LEAST_TRUST = 10.0, 0.02
 # Score per unit of log odds.
 SCALE = 0.5
 # A word with no label may still be in-group, so it counts less than one labelled "no".
@@ -73,12 +73,12 @@ def _affix_surprise(
 
 def _nearest_seeds(vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The mean cosine with the nearest few seeds other than the word itself."""
-    means = []
+    means, nearest = [], min(NEAREST, len(seeds) - 1)
     for start in range(0, len(vectors), _BLOCK):
         likeness = vectors[start : start + _BLOCK] @ vectors[seeds].T
         own = np.flatnonzero((seeds >= start) & (seeds < start + _BLOCK))
         likeness[seeds[own] - start, own] = -1
-        means.append(np.partition(likeness, -NEAREST, axis=1)[:, -NEAREST:].mean(axis=1))
+        means.append(np.partition(likeness, -nearest, axis=1)[:, -nearest:].mean(axis=1))
     return np.concatenate(means)
 
 
@@ -112,7 +112,7 @@ def learn_from_labels(
     signals: pl.DataFrame, positive: np.ndarray, negative: np.ndarray
 ) -> np.ndarray:
     correction = np.zeros(signals.height)
-    if not positive.any():
+    if positive.sum() < FEWEST_SEEDS:
         return correction
     words, vectors = signals["word"].to_list(), signals["vector"].to_numpy()
     fold_of = np.array([zlib.crc32(word.encode()) % FOLDS for word in words])
@@ -122,7 +122,7 @@ def learn_from_labels(
     for fold in range(FOLDS):
         train = fold_of != fold
         seeds, weights = (positive & train) * 1.0, train * np.where(negative, LABELLED_NO, 1)
-        if seeds.sum() < FEWEST_SEEDS:
+        if seeds.sum() < 2:
             continue
         expected = expit(plain @ _logistic(plain, seeds, weights)) * train
         surprise = (weights * (seeds - expected)).astype(vectors.dtype)
@@ -135,7 +135,8 @@ def learn_from_labels(
         ]
         extra = _standardised(np.column_stack(likeness))
         beta = _logistic(np.hstack([plain, extra]), seeds, weights)
-        # A likeness counts as far as it predicts seeds, and never against a word.
-        trusted = np.maximum(beta, 0)[plain.shape[1] :]
+        # A likeness counts as far as it predicts seeds, and never against a word. It always counts
+        # a little, or with few seeds some folds would get no correction at all.
+        trusted = np.maximum(beta, LEAST_TRUST)[plain.shape[1] :]
         correction[~train] = SCALE * extra[~train] @ trusted
     return correction

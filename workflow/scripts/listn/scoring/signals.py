@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.matrices.cells import read_matrix
 from listn.model.embeddings import Embeddings
 from listn.scoring.counts import read_steps
 from listn.store import read_parquet, write_parquet
+from listn.text.counting import places_in
 
 SIGNALS = {
     "overuse": "used more than in the background",

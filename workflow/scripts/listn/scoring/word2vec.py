@@ -9,8 +9,9 @@ import polars as pl
 import pyarrow as pa
 from gensim.models import Word2Vec
 
-from listn.corpus.steps import StepTokens, places_in
+from listn.corpus.steps import StepTokens
 from listn.store import read_parquet
+from listn.text.counting import places_in
 
 BATCH_POSTS = 100_000
 

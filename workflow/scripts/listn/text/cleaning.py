@@ -16,13 +16,24 @@ _BBCODE_TAGS = "b|i|u|s|url|size|color|font|spoiler|center|list"
 _DOMAINS = "com|org|net|edu|gov|io|info|xyz|co\\.uk|ly|gg|tv"
 _FILE_TYPES = "html?|php|png|jpe?g|gif|webp|pdf|mp4"
 
+# After >, a letter or a space starts a quotation. Not so a spoiler (>!), an amount (>50%), a face
+# (>.<) or an imageboard's link to a post (>>123, >>>/b/).
+_QUOTED = r"(?m)^ {0,3}>+(?:(?:[^>!\n0-9$€£=._:/]|\d+[.)]\s|\.\.|_\w|:\w|/[ru]/).*)?$"
+_INDENT = r"(?: {4}|\t)"
+_LOOKS_LIKE_CODE = r"(?:[{}=\\|<>#]|\w[(\[_]|::|\$ | --?[a-z]|[~./]/|/\w+/|;\r?$)"
+
 _MARKDOWN_BLOCKS: Rules = [
     (r"(?s)````.*?````|```.*?```|~~~\w*\r?\n.*?~~~", " "),
-    (r"(?m)^ {0,3}>(?:[^!\n].*)?$", " "),
-    # Indented code follows an empty line; an indented list item is prose.
-    (r"(?:\A|\n[ \t\r]*\n)(?:(?: {4}|\t)[ \t]*[^\s*+\-\d].*(?:\n(?: {4}|\t).*)*)", "\n"),
+    (_QUOTED, " "),
+    # Indented code follows an empty line. People indent lists and paragraphs too, and those stay.
+    (
+        rf"(?m)(?:\A|\n[ \t\r]*\n)(?:{_INDENT}[ \t]*[^\s*+\-\d].*\n)*"
+        rf"{_INDENT}[ \t]*(?:[^\s*+\-\d].*)?{_LOOKS_LIKE_CODE}.*(?:\n{_INDENT}.*)*",
+        "\n",
+    ),
 ]
 _BLOCKS: Rules = [
+    (r"<wbr\s?/?>", ""),
     (
         r"(?is)<blockquote.*?</blockquote>|<pre\b.*?</pre>|\[quote[=\] ].*?\[/quote\]"
         r"|\[code[=\]].*?\[/code\]|\[img[=\] ].*?\[/img\]|\[user[=\]].*?\[/user\]",
@@ -35,7 +46,7 @@ _BLOCKS: Rules = [
         " ",
     ),
 ]
-_MAY_HOLD_BLOCKS = ["&", ">", "]", "```", "~~~", "    ", "\t", "@*", "@_"]
+_MAY_HOLD_BLOCKS = ["&", ">", "]", "```", "~~~", "    ", "\t", "@*", "@_", "_x00"]
 
 _CHUNKS: Rules = [
     (r"\\([_*])|[\u00ad\u200c\u200d]", "$1"),
@@ -58,6 +69,8 @@ def _apply(texts: pl.Series, rules: Rules) -> pl.Series:
 def _unescape(texts: pl.Series) -> pl.Series:
     # Only entities that end in a semicolon: html.unescape would also change "moss&notes".
     texts = texts.str.replace_all(r"&(?:amp;)+", "&")
+    # A workbook's codes for control characters outlive its conversion to other formats.
+    texts = texts.str.replace_all(r"_x00[01][0-9A-Fa-f]_", " ")
     found = (
         texts.str.extract_all(r"&#?[0-9A-Za-z]{1,30};")
         .explode(empty_as_null=False)

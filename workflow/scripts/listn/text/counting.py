@@ -1,7 +1,17 @@
 """Counting word ids by who or where they were used."""
 
 import numpy as np
+import polars as pl
 from scipy import sparse
+
+
+def places_in(values: pl.Series, known: pl.Series) -> np.ndarray:
+    """Each value's row in `known`, or -1."""
+    rows = pl.DataFrame({"value": known}).with_row_index("row")
+    joined = pl.DataFrame({"value": values}).join(
+        rows, on="value", how="left", maintain_order="left"
+    )
+    return joined["row"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 def indicator(groups: np.ndarray, size: int) -> sparse.csr_array:

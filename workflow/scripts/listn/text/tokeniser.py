@@ -1,7 +1,7 @@
 """Splitting text into words, held as integer ids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow.compute as pc
 
 from listn.text.cleaning import clean, clean_blocks, clean_chunks
+from listn.text.name_keys import JOINED_NAME, name_key
 
 # Stands between two words that punctuation parts, when phrases are wanted.
 BOUNDARY = "."
@@ -28,6 +29,15 @@ class Tokens:
     lengths: np.ndarray
     # How often each word is written like a Name.
     titled: np.ndarray
+    # Bytes of text as it came, and those that cleaning removed.
+    size: int = 0
+    removed: int = 0
+
+    def of_texts(self, kept: np.ndarray) -> "Tokens":
+        """Only some texts. Letter case is not known text by text, so it shrinks in proportion."""
+        ids = self.ids[np.repeat(kept, self.lengths)]
+        share = np.bincount(ids, minlength=len(self.words)) / np.maximum(self.counts(), 1)
+        return replace(self, ids=ids, lengths=self.lengths[kept], titled=self.titled * share)
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.ids, minlength=len(self.words))
@@ -35,6 +45,10 @@ class Tokens:
     def texts(self) -> np.ndarray:
         """The text that each token belongs to."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+
+def _bytes(texts: pl.Series) -> np.ndarray:
+    return texts.str.len_bytes().to_numpy().astype(np.int64)
 
 
 def encode(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
@@ -81,6 +95,8 @@ def concatenate(parts: Sequence[Tokens]) -> Tokens:
         np.concatenate([place[part.ids] for place, part in pairs]),
         np.concatenate([part.lengths for part in parts]),
         np.bincount(places, np.concatenate([part.titled for part in parts]), len(words)),
+        sum(part.size for part in parts),
+        sum(part.removed for part in parts),
     )
 
 
@@ -93,18 +109,29 @@ class Tokeniser:
     def split(
         self, texts: pl.Series, boundaries: bool = False, handles: pl.Series | None = None
     ) -> Tokens:
-        """Clean and tokenise. A chunk that spells one of `handles` is a mention, not a word."""
+        """Clean and tokenise. A chunk whose `name_key` is among `handles` is a mention."""
+        size = _bytes(texts).sum()
+        texts = (clean if self.recipe == "nltk" else clean_blocks)(texts, self.markdown)
+        removed = size - _bytes(texts).sum()
         if self.recipe == "nltk":
-            texts = _nltk_split(clean(texts, self.markdown))
-        else:
-            texts = clean_blocks(texts, self.markdown)
+            texts = _nltk_split(texts)
         chunked = texts.str.replace_all("\n", " . " if boundaries else " ", literal=True).str.split(
             " "
         )
         offsets = np.concatenate([[0], np.cumsum(chunked.list.len().to_numpy(), dtype=np.int64)])
         chunks, codes = encode(chunked.explode(empty_as_null=False).cast(pl.String))
 
-        spelled = self._words_of(chunks, boundaries, handles)
+        # Most distinct chunks are a bare word and perhaps a stop, which no rule changes.
+        marked = chunks.str.contains(r"^[A-Za-z]*[.,!?]?$").not_().arg_true()
+        cleaned = clean_chunks(chunks.gather(marked))
+        uses = np.bincount(codes, minlength=len(chunks))
+        removed += (_bytes(chunks.gather(marked)) - _bytes(cleaned)) @ uses[marked]
+        if self.language == "en":
+            folded = chunks.str.to_lowercase().scatter(marked, self._fold(cleaned, handles))
+        else:
+            folded = self._fold(chunks.clone().scatter(marked, cleaned), handles)
+
+        spelled = self._words_of(folded, boundaries)
         sizes = spelled.list.len().to_numpy().astype(np.int64)
         words, word_ids = encode(
             spelled.filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
@@ -112,21 +139,10 @@ class Tokeniser:
         firsts = np.cumsum(sizes) - sizes
         ids, ends = _expand(codes, offsets, word_ids, firsts, sizes)
         titled = chunks.str.contains(_TITLE_CASE).to_numpy() & (sizes > 0)
-        uses = np.bincount(codes[titled[codes]], minlength=len(chunks))[titled]
-        return Tokens(
-            words, ids, np.diff(ends), np.bincount(word_ids[firsts[titled]], uses, len(words))
-        )
+        as_name = np.bincount(word_ids[firsts[titled]], uses[titled], len(words))
+        return Tokens(words, ids, np.diff(ends), as_name, int(size), int(removed))
 
-    def _words_of(
-        self, chunks: pl.Series, boundaries: bool, handles: pl.Series | None
-    ) -> pl.Series:
-        # Most distinct chunks are a bare word and perhaps a stop, which no rule changes.
-        marked = chunks.str.contains(r"^[A-Za-z]*[.,!?]?$").not_().arg_true()
-        if self.language == "en":
-            folded = chunks.str.to_lowercase()
-            folded.scatter(marked, self._fold(chunks.gather(marked), handles))
-        else:
-            folded = self._fold(chunks, handles)
+    def _words_of(self, folded: pl.Series, boundaries: bool) -> pl.Series:
         if self.recipe == "nltk":
             folded = folded.str.replace_all(r"[^\p{L}\p{M}.,;:!?]|[.,;:!?]\b", "")
         pattern = _WORD + (r"""|[^\s\p{L}\p{M}\p{N}\-_]+""" if boundaries else "")
@@ -138,19 +154,23 @@ class Tokeniser:
             keep if boundaries else word.filter(is_word)
         )
 
-    def _fold(self, chunks: pl.Series, handles: pl.Series | None) -> pl.Series:
-        chunks = clean_chunks(chunks).str.normalize("NFKC")
+    def lower(self, texts: pl.Series) -> pl.Series:
+        """Plain letters in lower case, as the background has them."""
+        texts = texts.str.normalize("NFKC")
         if self.language == "en":
-            chunks = chunks.str.to_lowercase()
-        else:
-            # The background's own case folding, which knows ß, ς and Turkish İ.
-            from wordfreq.preprocess import preprocess_text
+            return texts.str.to_lowercase()
+        # It knows ß, ς and Turkish İ.
+        from wordfreq.preprocess import preprocess_text
 
-            language: Any = self.language
-            chunks = pl.Series([preprocess_text(c, language) for c in chunks], dtype=pl.String)
+        language: Any = self.language
+        return pl.Series([preprocess_text(text, language) for text in texts], dtype=pl.String)
+
+    def _fold(self, chunks: pl.Series, handles: pl.Series | None) -> pl.Series:
+        chunks = self.lower(chunks)
         if handles is not None:
-            bare = chunks.str.replace_all(r"^[^\w]+|(?:['’]s)?[^\w]*$", "")
-            chunks = chunks.scatter(bare.is_in(handles.implode()).arg_true(), "")
+            joined = chunks.str.contains(JOINED_NAME).arg_true()
+            bare = chunks.gather(joined).str.replace_all(r"^[^\w]+|(?:['’]s)?[^\w]*$", "")
+            chunks = chunks.scatter(joined.filter(name_key(bare).is_in(handles.implode())), "")
         if self.language in ELIDING_LANGUAGES:
             return chunks
         if self.language == "en":

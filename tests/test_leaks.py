@@ -1,0 +1,120 @@
+"""No shareable file names a member, or gives a figure for a few people."""
+
+import json
+import random
+import re
+
+import numpy as np
+import openpyxl
+import pytest
+
+from support import APRIL, TINY, Project, chatter, comment, merged, ndjson
+
+# What an account is called, and what others type.
+NAMES = {
+    "Orvandel [MOD]": "orvandel",
+    "Pellquin (she/her)": "pellquin",
+    "Dravoth | Team": "dravoth",
+    "Brannoc.Tesselith": "brannoc",
+    "Ulmreth-Kovash": "kovash",
+    "𝓩𝓮𝓹𝓱𝓻𝓪𝓭": "zephrad",
+    "Ｍｏｒｖａｌｅｔｈ": "morvaleth",
+    "ᴛᴀʀɴᴠɪᴄᴋ": "tarnvick",
+    "Großwendt": "großwendt",
+    "ΘΡΑΣΚΟΣ": "θρασκος",
+    "İlvarun": "ilvarun",
+    "زرقوليش_77": "زرقوليش",
+    "Removed.Yssolde": "Yssolde",
+    "Halbrecq": "halbrecq",
+    "Outsidra": "outsidra",
+    "Earlybrand": "earlybrand",
+    "vornak_quillet": "vornak_quillet",
+    "jessamy_77": "jessamy",
+}
+SLANG = {"Glorbit_King": "glorbit", "snazzle42": "snazzle", "FrumbleLord": "frumble"}
+CROWD = [f"crowd{n}" for n in range(30)]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    rng, posts = random.Random(0), chatter([*CROWD, *NAMES, *SLANG], 30)
+    changes = {
+        "Halbrecq": {"body": "[removed]"},
+        "Outsidra": {"subreddit": "elsewhere"},
+        "Earlybrand": {"created_utc": APRIL - 1000},
+        "vornak_quillet": {"created_utc": APRIL},
+    }
+    posts = [post | changes.get(post["author"], {}) for post in posts]
+    by_crowd = [post for post in posts if post["author"] in CROWD]
+    for word in (*list(NAMES.values())[:-1], *SLANG.values()):
+        for post in rng.sample(by_crowd, 25):
+            post["body"] += f" {word}"
+    for post in by_crowd[::3]:
+        post["subreddit"] = ("Glazes", "Kilns", "Kilns")[rng.randrange(3)]
+    # A name that is written like slang shows only by when it is said.
+    replies = [post for post in posts if post["author"] == "jessamy_77"]
+    posts += [
+        post | {"id": f"r{n}", "author": CROWD[n], "body": "jessamy is right"}
+        for n, post in enumerate(replies)
+    ]
+    posts += [
+        comment(9000 + n, author="crowd0", subreddit="ticket-loner", body=f"glorbit snazzle {n}")
+        for n in range(200)
+    ]
+    folder = tmp_path_factory.mktemp("leaks")
+    ndjson(folder / "posts.ndjson", posts)
+    (folder / "known.txt").write_text("frumble\n")
+    (folder / "categories.csv").write_text(
+        "community,category\npottery,clay\nglazes,colour\nkilns,colour\nticket-loner,lonely\n"
+    )
+    corpus = {
+        "paths": ["posts.ndjson"],
+        "categories": "categories.csv",
+        "communities": ["pottery", "glazes", "kilns", "ticket-loner"],
+        "start": "2018-04",
+    }
+    project = Project(folder, merged(TINY, {"corpus": corpus, "lexicons": ["known.txt"]}))
+    project.build("all", "table3.csv", "annotation/sheet.xlsx")
+    return project
+
+
+@pytest.mark.parametrize("typed", NAMES.values())
+def test_a_name_is_withheld(project, typed):
+    assert not set(typed.lower().split("_")) & set(project.table("lexicon.csv")["word"])
+
+
+def test_slang_stays_although_accounts_are_named_after_it(project):
+    assert set(SLANG.values()) <= set(project.table("lexicon.csv")["word"])
+
+
+def test_a_community_or_category_of_one_is_never_shown(project):
+    for path in project.results.iterdir():
+        if path.suffix in (".csv", ".json", ".html"):
+            assert not re.search("ticket-loner|lonely", path.read_text()), path
+    assert "lonely" not in project.table("lexicon_by_step.parquet")["category"]
+    sheet = openpyxl.load_workbook(project.results / "annotation/sheet.xlsx").active
+    cells = " ".join(str(cell) for row in sheet.values for cell in row).lower()
+    assert "glorbit" in cells and not re.search(
+        "ticket-loner|orvandel|brannoc|zephrad|outsidra", cells
+    )
+
+
+def test_the_posts_of_a_small_community_do_not_follow_from_the_total(project):
+    account = json.loads((project.results / "ingest.json").read_text())
+    shown = account["posts_per_community"]
+    assert sum(shown.values()) == account["posts_kept"]
+    assert len(shown) == 3 and 200 not in shown.values()
+
+
+def test_no_hidden_figure_in_the_explorer_follows_from_the_shown_ones(project):
+    text = (project.results / "report.html").read_text()
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
+    active = np.array([group["members"] for group in data["subgroups"]], float) != 0
+    hidden_somewhere = 0
+    for term in data["terms"]:
+        hidden = np.isnan(np.array(term["rates"], float)) & active
+        total_shown = ~np.isnan(np.array(term["overall"], float))
+        assert not (total_shown & (hidden.sum(axis=0) == 1)).any(), term["word"]
+        assert (~total_shown).sum() != 1, term["word"]
+        hidden_somewhere += hidden.any()
+    assert hidden_somewhere
