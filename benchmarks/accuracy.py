@@ -5,7 +5,7 @@ import numpy as np
 from corpora import Corpus, parse_corpora, with_mean
 from harness import build, print_table
 from listn.evaluation.metrics import measure, precision_at
-from listn.scoring.recommended import recommend
+from listn.lexicon.ranking import recommend
 from listn.scoring.table import RECOMMENDED
 
 SPLITS = 5

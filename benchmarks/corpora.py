@@ -14,10 +14,10 @@ import numpy as np
 import polars as pl
 
 from listn.evaluation.metrics import measure
-from listn.files.streams import Encoding
 from listn.labels.test_set import read_test_set
 from listn.labels.wordlists import read_word_list
 from listn.scoring.table import runs_by_method
+from listn.sources.streams import Encoding
 from listn.text.tokeniser import Tokeniser
 
 REFERENCES = ("baseline/npmi", "listn-c/cluster-5")

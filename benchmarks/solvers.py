@@ -5,22 +5,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 import torch
 import yaml
 
 from corpora import Corpus, parse_corpora
 from harness import CORES, build, print_table
 from listn import load_run
-from listn.cli import ROOT
-from listn.model.adam import AdamSettings, fit_adam
-from listn.model.als import AlsSettings, fit_als
-from listn.model.fit import load_steps, objective_of
-from listn.model.objective import Factors, Step, total_loss
+from listn.model.adam import fit_adam
+from listn.model.als import fit_als
+from listn.model.fit import objective_of, step_matrices
+from listn.model.objective import Factors, Matrices, total_loss
+from listn.model.variants import LISTN_C
 from listn.model.workers import Workers
+from listn.settings import Model, validated
+from listn.store import slots
+from listn.store.paths import PROJECT
+from listn.study import Study
 
 SEEDS = range(5)
-_PAPER = yaml.safe_load((ROOT / "config/paper.yaml").read_bytes())
+_PAPER = yaml.safe_load((PROJECT / "config/paper.yaml").read_bytes())
 PROCEDURES = {
     "adam, as in the paper": {name: _PAPER[name] for name in ("model", "clusters", "scoring")},
     "adam": {"model": {"solver": "adam"}},
@@ -28,17 +31,16 @@ PROCEDURES = {
 }
 
 
-def stored_steps(folder: Path) -> list[Step]:
-    results = folder / "results"
-    sizes = (
-        pl.read_parquet(results / f"corpus/{name}.parquet").height for name in ("users", "words")
+def stored_steps(folder: Path) -> list[Matrices]:
+    study = Study.open(folder)
+    return list(
+        step_matrices(study.each_step(slots.COUNTS), {}, study.get(slots.VOCABULARY).shape).values()
     )
-    return load_steps(sorted(results.glob("matrices/*/content.parquet")), [], *sizes)[1]
 
 
-def course(steps: list[Step], settings: dict[str, Any], solver: str) -> list[tuple[float, float]]:
+def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[float, float]]:
     """Seconds and objective after each pass, with no early stop. Measuring is not timed."""
-    workers, objective = Workers(torch.device("cpu"), CORES), objective_of(settings)
+    workers, objective = Workers(torch.device("cpu"), CORES), objective_of(settings, LISTN_C)
     points, began = [], time.perf_counter()
 
     def report(_: float, factors: Factors) -> None:
@@ -47,18 +49,13 @@ def course(steps: list[Step], settings: dict[str, Any], solver: str) -> list[tup
         points.append((paused - began, total_loss(steps, factors, objective, workers)))
         began += time.perf_counter() - paused
 
-    if solver == "als":
-        long = AlsSettings(**settings["als"] | {"tolerance": 1e-5, "max_sweeps": 100})
-        fit_als(steps, objective, long, 0, workers, report)
-    else:
-        fit_adam(
-            steps,
-            objective,
-            AdamSettings(**settings["adam"] | {"patience": 250, "max_epochs": 250}),
-            0,
-            workers,
-            report,
-        )
+    with workers:
+        if solver == "als":
+            long = settings.als.model_copy(update={"tolerance": 1e-5, "max_sweeps": 100})
+            fit_als(steps, objective, long, 0, workers, report)
+        else:
+            patient = settings.adam.model_copy(update={"patience": 250, "max_epochs": 250})
+            fit_adam(steps, objective, patient, 0, workers, report)
     return points
 
 
@@ -87,8 +84,8 @@ def main() -> None:
         ["Corpus", "Solver", "Sweeps or epochs", "Seconds", "AP of cluster-5"],
         (side_by_side(corpus, procedure) for corpus in corpora for procedure in PROCEDURES),
     )
-    settings = load_run(corpora[0].work).settings["model"]
-    del settings["adjacency_weight"]
+    build(corpora[0].work, corpora[0].settings, "lexicon.csv")
+    settings = validated({}).model
     courses = {
         name: course(stored_steps(corpora[0].work), settings, name) for name in ("als", "adam")
     }

@@ -19,14 +19,16 @@ import torch
 
 import peers
 from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
-from listn.cli import ROOT
-from listn.corpus.ingest import ingest
 from listn.corpus.steps import tokenise_posts
-from listn.model.adam import AdamSettings, Trainer
+from listn.model.adam import Trainer
 from listn.model.als import Sweeper
 from listn.model.least_squares import Update
 from listn.model.objective import Factors, Objective, filled_rows
 from listn.model.workers import Workers, choose_device
+from listn.settings import Adam, validated
+from listn.sources.posts import PostReader
+from listn.store.formats import Folder
+from listn.store.paths import BOTS
 from listn.text.tokeniser import Tokeniser
 from solvers import stored_steps
 
@@ -118,9 +120,7 @@ class Bench:
             frame = pl.read_parquet(path, n_rows=450_000).with_row_index("record")
             frame = frame.rename({"body": "text", "subreddit": "community", "created_utc": "time"})
             posts = frame.with_columns(source=0).lazy()
-            ours = seconds(
-                partial(tokenise_posts, posts, Tokeniser(), False, self.work / "tokens"), 2
-            )
+            ours = seconds(partial(tokenise_posts, posts, Tokeniser()), 2)
             sample = frame["text"].gather_every(10).to_list()
             peer = 10 * seconds(partial(peers.nltk_counts, sample))
             yield compared(f"Clean, tokenise and count, one core, {path.parent.name}", ours, peer)
@@ -128,27 +128,22 @@ class Bench:
     def dump(self) -> Iterator[Row]:
         path = self.work / "dump.ndjson.zst"
         write_dump(self.posts, path, 1_000_000)
-        outputs = (self.work / "posts.parquet", self.work / "tally.json", self.work / "accounts")
         for title, community in (("all kept", None), ("one community kept", "baking1")):
-            reading = {"communities": [community] if community else []}
-            read = partial(ingest, path, ROOT / "resources/bots.txt", *outputs, reading)
+            read = partial(ingest, path, community)
             ours, peer = seconds(read, 3), seconds(partial(peers.json_loop, path, community), 3)
             yield compared(f"Ingest 1M records of 1.4 kB, {title}", ours, peer)
         for copies in (1, 10):
             # Compressed frames may simply follow one another.
             longer = self.work / f"dump{copies}.ndjson.zst"
             longer.write_bytes(path.read_bytes() * copies)
-            code = "import sys, pathlib, listn.corpus.ingest as i\n"
-            code += "i.ingest(*map(pathlib.Path, sys.argv[1:]), {})"
-            paths = map(str, (longer, ROOT / "resources/bots.txt", *outputs))
-            yield alone(
-                f"Ingest {copies}M records",
-                measure_command([sys.executable, "-c", code, *paths], self.work),
-            )
+            command = [sys.executable, "-m", "listn.cli", "run", "results/ingest.json"]
+            (self.work / "config.yaml").write_text(f"corpus: {{paths: [{longer.name}]}}")
+            yield alone(f"Ingest {copies}M records", measure_command(command, self.work))
             longer.unlink()
 
     def solvers(self) -> Iterator[Row]:
-        build(self.run, self.settings, "model/listn-c")
+        build(self.run, self.settings, "lexicon.csv")
+        torch.set_num_threads(1)
         steps, workers = stored_steps(self.run), Workers(choose_device(self.options.device), CORES)
         matrix = steps[-1][0][np.flatnonzero(filled_rows(steps[-1][0]))]
         users, words = (
@@ -159,7 +154,7 @@ class Bench:
         name = f"One sweep of 3 CG steps, {matrix.shape}, {matrix.nnz:,} cells"
         yield compared(name, ours, min(peers.implicit_sweeps(matrix, 100, CORES, 5)))
 
-        trainer = Trainer(steps, OBJECTIVE, AdamSettings(1e-3, 80, 1, 1, 0, False), 0, workers)
+        trainer = Trainer(steps, OBJECTIVE, Adam(), 0, workers)
         batches = trainer.batches(0)[:20]
 
         def train() -> float:
@@ -176,6 +171,12 @@ class Bench:
             ours,
             seconds(lambda: peer.train(step, torch.from_numpy(rows), targets), 3),
         )
+
+
+def ingest(dump: Path, community: str | None) -> None:
+    reader = PostReader(dump, validated({"corpus": {"communities": community}}).corpus, BOTS)
+    Folder(dump.parent).write_posts("posts.parquet", reader)
+    reader.tally()
 
 
 def write_dump(posts: Path, path: Path, records: int) -> None:

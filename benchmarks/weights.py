@@ -4,8 +4,8 @@ import numpy as np
 
 from corpora import Corpus, parse_corpora, with_mean
 from harness import build, print_table
-from listn.scoring.recommended import WEIGHTS, contributions
-from listn.scoring.signals import SIGNALS
+from listn.lexicon.ranking import WEIGHTS, contributions
+from listn.lexicon.signals import SIGNALS
 
 DRAWS, BEST = 6000, 60
 # A drawn weight moves the score by at most this much for one standard deviation of its signal.

@@ -1,97 +1,99 @@
-# Default settings. Put only what differs in a file of your own; docs/settings.md explains each.
+# The default settings. Put only what differs in a file of your own.
 # Relative paths are relative to the working directory.
 
 corpus:
-  paths: []            # files, folders or globs. Empty: the built-in simulated community
-  columns: {}          # only for an unknown layout, e.g. {text: message}
-  categories: null     # table of community -> category
-  communities: []      # keep only these; empty keeps all
-  start: null          # e.g. 2018-04, inclusive
-  end: null            # e.g. 2018-12, inclusive
-  step: month          # or week, quarter
-  max_steps: 400       # from the first post to the last
-  encoding: utf-8      # of CSV and TSV posts
-  date_order: null     # dmy, mdy or ymd, where dates such as 04/05/2018 do not show it
-  bad_records: 0       # malformed records that may be skipped, in each file
-  bots: null           # list of accounts to drop; null is the built-in list
+  paths: []                # Files, folders or globs. Empty: the simulated community
+  columns: {}              # For an unknown layout, such as {text: message}
+  categories: null         # A table of community and category
+  communities: []          # Keep only these. Letter case and r/ do not matter
+  start: null              # The first year, month or day, such as 2018-04
+  end: null                # The last year, month or day
+  step: month              # Or week, quarter
+  max_steps: 400           # The most steps from the first post to the last
+  encoding: utf-8          # Of CSV and TSV posts. It is never guessed
+  date_order: null         # dmy, mdy or ymd, where dates such as 04/05/2018 do not show it
+  bad_records: 0           # Malformed records that may be skipped in each file
+  bots: null               # A list of accounts to drop, in place of resources/bots.txt
 
-language: en           # picks the background and the case folding
-phrases: false         # rank terms of two and three words with the rest
+language: en               # A wordfreq code. It picks the background and the case folding
+phrases: false             # Also rank terms of two and three words
+
 text:
-  tokeniser: default   # or nltk, the paper's recipe
-  markdown: true       # drop lines that start with >, and code blocks
-  other_languages: drop  # or keep: posts in another language than `language`
+  tokeniser: default       # Or nltk, the paper's recipe
+  markdown: true           # Drop quoted lines and code blocks
+  other_languages: drop    # Or keep: the posts that are not in `language`
 
 filters:
-  min_steps: 3         # a user must be active in at least this many steps
-  min_users: 21        # a word must be used by at least this many users
-  keep_words: []       # terms to keep although a member has that name
+  min_steps: 3             # Steps in which a user must post
+  min_users: 21            # Users who must use a word
+  keep_words: []           # Terms to keep although a member has that name
 
-background: wordfreq   # or a word-count table, or a corpus
-pseudo_count: 1        # added to every word's background count
-standard_words: null   # word list; null derives one from the background
-lexicons: []           # known terms: seeds, and the labels of preliminary scoring
-test_set: null         # table of word,label
-annotations: []        # returned annotation sheets; the alternative to test_set
-table_encoding: utf-8  # of word lists, tables and sheets saved as text
-downloads: {}          # files for resources/downloads; see paper.yaml
+background: wordfreq       # Or tables of word counts, or a corpus
+pseudo_count: 1            # Added to each background count, in 100M tokens for rates
+standard_words: null       # A word list. Null: those at 1 in 10M in the background
+lexicons: []               # Lists of known terms: the score learns from them
+test_set: null             # A table of word and label, for Table 2. No score learns from it
+annotations: []            # Returned annotation sheets, in place of test_set
+table_encoding: utf-8      # Of word lists, tables and sheets saved as text
+downloads: {}              # Files to fetch to resources/downloads, as in paper.yaml
 
 annotation:
-  top: 1000            # non-standard words taken from each of the two best methods
-  expert: []           # the sheets or columns whose label breaks a tie
+  top: 1000                # Non-standard words taken from each of the two best methods
+  expert: []               # The sheets or columns whose label breaks a tie
 
 model:
-  solver: als          # or adam, the paper's procedure
-  dimensions: 100
-  lambda1: 3           # on the size of the embeddings
-  lambda2: 10          # on their change between steps
-  zero_weight: 0.01    # the paper's c0
-  adjacency_weight: 1
-  thread_cap: 100      # in a larger thread, users link only to this many of the most active
-  device: auto         # or cpu, cuda
-  seed: 0
+  solver: als              # Or adam, the paper's procedure
+  dimensions: 100          # The length of each vector, the paper's K
+  lambda1: 3               # The penalty on the size of the vectors
+  lambda2: 10              # The penalty on their change between steps
+  zero_weight: 0.01        # The weight of an empty cell, the paper's c0
+  adjacency_weight: 1      # Of the user-user term in LISTN-CA
+  thread_cap: 100          # In a larger thread, users link only to this many of its most active
+  device: auto             # Or cpu, cuda
+  seed: 0                  # Of the random start, the batches and the held-out cells
   als:
-    max_sweeps: 50
-    tolerance: 0.002   # stop when a sweep lowers the objective by less than this share
-    cg_steps: 2
+    max_sweeps: 50         # The most passes over the data
+    tolerance: 0.002       # Stop when a sweep lowers the objective by less than this share
+    cg_steps: 2            # Conjugate-gradient steps in each solve
   adam:
-    learning_rate: 0.001
-    batch_size: 80
-    max_epochs: 100
-    patience: 5
-    tolerance: 0.001
-    penalty_per_batch: false  # true multiplies both lambdas by the number of batches
+    learning_rate: 0.001   # As in the paper's Table 4
+    batch_size: 80         # Users in a batch
+    max_epochs: 100        # The most passes over the data
+    patience: 5            # Stop after this many epochs with no gain
+    tolerance: 0.001       # The share of the held-out loss that counts as a gain
+    penalty_per_batch: false  # Multiply both lambdas by the number of batches
 
 clusters:
-  k: [5, 20, 100]
-  seeds: [0, 1, 2, 3, 4]
-  unit_length: true    # cluster the users' directions
+  k: [5, 20, 100]          # The numbers of clusters of the cluster-K methods
+  seeds: [0, 1, 2, 3, 4]   # K-means runs once from each random seed
+  unit_length: true        # Cluster the users' directions
 
 scoring:
-  biases: true         # score with the whole reconstruction; false is the paper's u.w
+  biases: true             # False scores by u.w alone, as the paper does. Sound only with adam
 
 word2vec:
-  dimensions: 100
-  window: 5
-  epochs: 5
+  dimensions: 100          # Of the word2vec baseline's vectors
+  window: 5                # Words on each side
+  epochs: 5                # Passes over the posts
 
 evaluation:
-  repeated_rows: merge # a test word counts once, as positive if any row says so; or keep
-  resamples: 1000
-  permutations: 9999
+  repeated_rows: merge     # A test word counts once, as positive if any row says so; or keep every row
+  resamples: 1000          # Of the bootstrap intervals
+  permutations: 9999       # Of the significance tests
 
-tuning:                # the grid of results/tuning.csv
-  lambda1: [3, 10, 30]
-  lambda2: [3, 10, 30]
-  dimensions: [50, 100]
+tuning:
+  lambda1: [3, 10, 30]     # The values that tuning.csv tries
+  lambda2: [3, 10, 30]     # The same
+  dimensions: [50, 100]    # The same
 
-subgroups: 5           # how many the lexicon and the explorer describe
+subgroups: 5               # How many the lexicon and the explorer describe
+
 report:
-  terms: 2000          # in the explorer
-  min_members: 5       # no figure is shown for fewer people
+  terms: 2000              # Terms in the explorer
+  min_members: 5           # No shared figure is for fewer people
 
 simulation:
-  posts: 60000
-  users: 1500
-  months: 9
-  seed: 0
+  posts: 60000             # Of the simulated community
+  users: 1500              # Its members
+  months: 9                # From April 2018
+  seed: 0                  # Another gives another community

@@ -12,6 +12,7 @@ dependencies:
   - openpyxl =3.1.5
   - pandas =3.0.6
   - polars =1.44.2
+  - pooch =1.9.0
   - pyarrow =25.0.0
   - python-dateutil =2.9.0.post0
   - scikit-learn =1.9.1

@@ -14,12 +14,17 @@ import polars as pl
 import wordfreq
 import yaml
 
-from listn.corpus.census import take_census
-from listn.corpus.ingest import ingest
+from listn.settings import validated
+from listn.store import slots
+from listn.study import Study
 
 ROOT = Path(__file__).resolve().parents[1]
 APRIL = 1522540800
-ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+# Most tests read from Snakemake's own output which jobs ran.
+ENV = os.environ | {
+    "LISTN_DETAILS": "1",
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 
 TINY = {
@@ -82,26 +87,22 @@ def prose(rng, language, length=14):
     return " ".join(rng.choices(words, cum_weights=weights, k=length))
 
 
-def read_corpus(*sources, step="month", **reading):
+def study_of(posts, **settings):
+    """Nothing is computed until it is asked for."""
+    is_records = isinstance(posts, list) and isinstance(posts[0], dict)
+    return Study.of(pl.DataFrame(posts) if is_records else posts, settings, progress=False)
+
+
+def read_corpus(*sources, **corpus):
     """The account of these files, and their kept posts."""
-    folder = sources[0].parent / "out"
-    folder.mkdir(exist_ok=True)
-    posts = [folder / f"{n}.parquet" for n in range(len(sources))]
-    tallies = [path.with_suffix(".json") for path in posts]
-    for source, *outputs in zip(sources, posts, tallies, strict=True):
-        ingest(source, ROOT / "resources/bots.txt", *outputs, folder / "tallied", reading)
-    account, excluded = folder / "ingest.json", folder / "excluded.parquet"
-    others = [folder / name for name in ("accounts", "communities", "steps.json")]
-    take_census(
-        posts, tallies, [folder / "tallied"], account, *others, excluded, step, 400, 1, False
-    )
-    summary = json.loads(account.read_text())
+    study = study_of(list(sources), corpus=corpus, report={"min_members": 1})
+    census = study.get(slots.CENSUS)
+    summary = census.summary
     assert summary["posts_read"] == summary["posts_kept"] + sum(summary["dropped"].values())
     table = pl.concat(
-        pl.read_parquet(path).with_columns(source=pl.lit(n, pl.UInt32))
-        for n, path in enumerate(posts)
+        one.with_columns(source=pl.lit(n, pl.UInt32)) for n, one in enumerate(study.posts())
     )
-    return summary, table.join(pl.read_parquet(excluded), on=["source", "record"], how="anti")
+    return summary, table.join(census.excluded, on=["source", "record"], how="anti").collect()
 
 
 class Project:
@@ -143,7 +144,7 @@ class Project:
 
     def listn(self, *arguments):
         command = [sys.executable, "-m", "listn.cli", *arguments]
-        env = ENV | {"PYTHONPATH": str(self.root / "workflow/scripts")}
+        env = ENV | {"PYTHONPATH": str(self.root / "src")}
         done = subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True)
         return done.stdout + done.stderr
 
@@ -161,8 +162,10 @@ def simulated_files(folder, language="en", **size):
     from listn.simulation.posts import simulate
 
     folder.mkdir(parents=True, exist_ok=True)
-    names = ("posts.parquet", "lexicon.txt", "categories.csv", "truth.csv")
-    simulate(*(folder / name for name in names), TINY["simulation"] | {"seed": 0} | size, language)
-    truth = pl.read_csv(folder / "truth.csv")
+    community = simulate(validated({"simulation": TINY["simulation"] | size}).simulation, language)
+    pl.concat(community.posts).write_parquet(folder / "posts.parquet")
+    (folder / "lexicon.txt").write_text(community.known)
+    community.categories.write_csv(folder / "categories.csv")
+    truth = community.truth
     truth.select("word", label=(pl.col.kind == "term").cast(int)).write_csv(folder / "labels.csv")
     return pl.read_parquet(folder / "posts.parquet"), set(truth.filter(kind="term")["word"])

@@ -39,7 +39,7 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     before, listn = set(venv.rglob("*")), venv / "bin/listn"
     assert "listn 0." in run(listn, "--version") and "examples" in run(listn, "--help")
     run(listn, "init", work)
-    assert "# e.g. 2018-04" in (work / "config.yaml").read_text()
+    assert "such as 2018-04" in (work / "config.yaml").read_text()
     project = Project(work, study.settings)
     project.command()
     output = run(listn, "run", *(f"results/{name}" for name in study.targets), cwd=work)
@@ -55,6 +55,8 @@ def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
     run(tmp_path / "launcher/bin/pip", "install", f"snakemake=={version('snakemake')}")
     project = Project(tmp_path / "work", study.settings)
     path = f"{tmp_path / 'launcher/bin'}:{Path(shutil.which('conda')).parent}:/usr/bin:/bin"
+    code, output = project.attempt("all", launcher=[tmp_path / "launcher/bin/snakemake"])
+    assert code and "Add `--sdm conda`" in output
     project.build(
         "all",
         launcher=[tmp_path / "launcher/bin/snakemake"],

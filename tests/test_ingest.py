@@ -11,8 +11,8 @@ import openpyxl
 import polars as pl
 import pytest
 
-from listn.files.streams import MAX_RECORD_BYTES, zstd
 from listn.messages import InputError
+from listn.sources.streams import MAX_RECORD_BYTES, zstd
 from support import APRIL, comment, ndjson, read_corpus
 
 

@@ -1,25 +1,23 @@
 import hashlib
 import http.server
 import io
-import json
-import random
 import threading
 import zipfile
 
 import openpyxl
 import polars as pl
 import pytest
-from sklearn.metrics import cohen_kappa_score
 
-from listn.evaluation.sheet import hide_names, save_sheet
-from listn.files.download import download
-from listn.files.streams import Encoding
-from listn.labels.annotations import cohen_kappa, merge_annotations, read_sheet
+from listn.evaluation.sheet import hide_names, workbook
+from listn.labels.annotations import merge_annotations, read_sheet
 from listn.labels.categories import read_categories
 from listn.labels.test_set import load_test_set, read_test_set
 from listn.labels.values import row_key
 from listn.labels.wordlists import read_word_list
 from listn.messages import InputError
+from listn.settings import validated
+from listn.sources.download import download
+from listn.sources.streams import Encoding
 from listn.text.tokeniser import Tokeniser
 
 HOW = (Tokeniser(), Encoding())
@@ -106,17 +104,29 @@ def test_faults_in_tables_are_listed(tmp_path):
 
 @pytest.mark.parametrize(("mode", "expected"), [("merge", [True]), ("keep", [False, True])])
 def test_repeated_test_rows(tmp_path, mode, expected):
-    load_test_set(
-        saved(tmp_path, "t.csv", "word,label\nraku,0\nraku,1\n"), tmp_path / "o", {}, "utf-8", mode
-    )
-    assert pl.read_parquet(tmp_path / "o")["label"].to_list() == expected
+    table = saved(tmp_path, "t.csv", "word,label\nraku,0\nraku,1\n")
+    labels = load_test_set(table, validated({"evaluation": {"repeated_rows": mode}}))
+    assert labels["label"].to_list() == expected
 
 
-def test_kappa_agrees_with_scikit_learn():
-    rng = random.Random(0)
-    for _ in range(10):
-        first, second = ([rng.random() < 0.6 for _ in range(30)] for _ in range(2))
-        assert cohen_kappa(first, second) == pytest.approx(cohen_kappa_score(first, second))
+@pytest.mark.parametrize(
+    ("header", "rows", "expected"),
+    [
+        ("word,label,bob", ["1,1", "0,0"], {"label", "bob"}),
+        ("word,is_slang", ["1", "0"], {"is_slang"}),
+        ("word,label,label_confident", ["1,1", "0,0"], {"label"}),
+        ("word,label,racist", ["in-group,no", "no,yes"], {"label"}),
+        ("word,label,derogatory", ["1,1", "0,0"], None),
+        ("word,label,bob", ["in-group,no", "no,no"], None),
+    ],
+)
+def test_a_column_is_an_annotator_or_is_not_or_is_asked_about(tmp_path, header, rows, expected):
+    path = saved(tmp_path, "s.csv", f"{header}\nraku,{rows[0]}\npot,{rows[1]}\n")
+    if expected:
+        assert read_sheet(path, *HOW).keys() == expected
+    else:
+        with pytest.raises(InputError, match="may be an annotator's"):
+            read_sheet(path, *HOW)
 
 
 @pytest.mark.parametrize(("expert", "tied"), [([], {}), (["bo.csv"], {"slip": False})])
@@ -129,16 +139,15 @@ def test_sheets_become_a_test_set(tmp_path, expert, tied):
         ),
         saved(tmp_path, "bo.csv", "word,label\nraku,In-Group\nslip,no\npot,no\nash,\n"),
     ]
-    pl.DataFrame({"word": ["kiln"]}).write_parquet(tmp_path / "known")
-    labels, _, agreement, disagreements = outputs = [tmp_path / name for name in "ltad"]
-    merge_annotations(sheets, tmp_path / "known", *outputs, expert, {}, "utf-8")
-    assert dict(pl.read_parquet(labels).rows()) == {"raku": True, "pot": False, "kiln": True} | tied
-    assert json.loads(agreement.read_text())["kappa"] == pytest.approx(0.4)
-    assert pl.read_csv(disagreements)["word"].to_list() == ["slip"]
+    settings = validated({"annotation": {"expert": expert}})
+    verdicts = merge_annotations(sheets, pl.DataFrame({"word": ["kiln"]}), settings)
+    assert dict(verdicts.labels.rows()) == {"raku": True, "pot": False, "kiln": True} | tied
+    assert verdicts.agreement["kappa"] == pytest.approx(0.4)
+    assert verdicts.disagreements["word"].to_list() == ["slip"]
 
 
 def test_a_sheet_keeps_text_as_text_and_survives_a_changed_word(tmp_path):
-    save_sheet({"true": ["=1+1 true", "=forum"]}, tmp_path / "s.xlsx", False)
+    (tmp_path / "s.xlsx").write_bytes(workbook({"true": ["=1+1 true", "=forum"]}, False))
     book = openpyxl.load_workbook(tmp_path / "s.xlsx")
     assert [(cell.value, cell.data_type) for cell in book.active[2][3:5]] == [
         ("=1+1 true", "s"),
@@ -152,6 +161,7 @@ def test_a_sheet_keeps_text_as_text_and_survives_a_changed_word(tmp_path):
 def test_names_are_hidden_in_examples():
     hidden = hide_names("Ask Kiln_7, Ann Lee or zed's cat", {"kiln_7", "ann lee", "zed"})
     assert hidden == "Ask [member], [member] or [member]'s cat"
+    assert hide_names("“zed”/[Zed]—zed😀", {"zed"}) == "“[member]”/[[member]]—[member]😀"
 
 
 TABLE = b"word,origin\nraku,prior\nslip,ours\n"
@@ -177,19 +187,20 @@ def server():
         running.shutdown()
 
 
-def test_downloads(tmp_path, server):
+def test_downloads(tmp_path, server, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     file, pinned = tmp_path / "file", {"sha256": hashlib.sha256(TABLE).hexdigest()}
     for path, pin, cause in (
-        ("corrupt", pinned, "checksum"),
-        ("cut", {}, "cut short"),
+        ("corrupt", pinned, "SHA256"),
+        ("cut", {}, "Incomplete"),
         ("gone", {}, "404"),
     ):
         with pytest.raises(InputError, match=cause):
-            download(file, {"url": f"{server}/{path}"} | pin)
+            download({"url": f"{server}/{path}"} | pin, file)
         assert not list(tmp_path.iterdir())
-    download(file, {"url": f"{server}/good"} | pinned)
+    download({"url": f"{server}/good"} | pinned, file)
     assert file.read_bytes() == TABLE
-    download(file, {"url": f"{server}/good", "rows_where": {"origin": "prior"}})
+    download({"url": f"{server}/good", "rows_where": {"origin": "prior"}}, file)
     assert read_word_list(file.rename(tmp_path / "f.csv"), *HOW) == ["raku"]
-    download(file, {"url": f"{server}/zip", "first_words_of": "v.txt"})
+    download({"url": f"{server}/zip", "first_words_of": "v.txt"}, file)
     assert file.read_text() == "the\n,\n"

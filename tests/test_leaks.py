@@ -29,6 +29,10 @@ NAMES = {
     "Outsidra": "outsidra",
     "Earlybrand": "earlybrand",
     "vornak_quillet": "vornak_quillet",
+    "Quenmar the Great": "quenmar",
+    "Dr. O'Drennick": "drennick",
+    "Sorvald/Team": "sorvald",
+    "Ulric (Venthra)": "venthra",
     "jessamy_77": "jessamy",
 }
 SLANG = {"Glorbit_King": "glorbit", "snazzle42": "snazzle", "FrumbleLord": "frumble"}
@@ -61,6 +65,10 @@ def project(tmp_path_factory):
         comment(9000 + n, author="crowd0", subreddit="ticket-loner", body=f"glorbit snazzle {n}")
         for n in range(200)
     ]
+    posts += [
+        comment(8000 + n, author=author, subreddit="help-orvandel")
+        for n, author in enumerate(["Orvandel [MOD]", *CROWD[:5]])
+    ]
     folder = tmp_path_factory.mktemp("leaks")
     ndjson(folder / "posts.ndjson", posts)
     (folder / "known.txt").write_text("frumble\n")
@@ -70,7 +78,7 @@ def project(tmp_path_factory):
     corpus = {
         "paths": ["posts.ndjson"],
         "categories": "categories.csv",
-        "communities": ["pottery", "glazes", "kilns", "ticket-loner"],
+        "communities": ["pottery", "glazes", "kilns", "ticket-loner", "help-orvandel"],
         "start": "2018-04",
     }
     project = Project(folder, merged(TINY, {"corpus": corpus, "lexicons": ["known.txt"]}))
@@ -90,7 +98,7 @@ def test_slang_stays_although_accounts_are_named_after_it(project):
 def test_a_community_or_category_of_one_is_never_shown(project):
     for path in project.results.iterdir():
         if path.suffix in (".csv", ".json", ".html"):
-            assert not re.search("ticket-loner|lonely", path.read_text()), path
+            assert not re.search("ticket-loner|lonely|orvandel", path.read_text()), path
     assert "lonely" not in project.table("lexicon_by_step.parquet")["category"]
     sheet = openpyxl.load_workbook(project.results / "annotation/sheet.xlsx").active
     cells = " ".join(str(cell) for row in sheet.values for cell in row).lower()
@@ -103,7 +111,7 @@ def test_the_posts_of_a_small_community_do_not_follow_from_the_total(project):
     account = json.loads((project.results / "ingest.json").read_text())
     shown = account["posts_per_community"]
     assert sum(shown.values()) == account["posts_kept"]
-    assert len(shown) == 3 and 200 not in shown.values()
+    assert len(shown) == 4 and 200 not in shown.values()
 
 
 def test_no_hidden_figure_in_the_explorer_follows_from_the_shown_ones(project):

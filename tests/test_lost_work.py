@@ -61,11 +61,13 @@ def test_a_sheet_saved_while_its_job_runs_is_kept(project, tmp_path):
 
 
 def test_the_simulation_never_replaces_a_study(project):
-    before = (project.results / "lexicon.csv").read_bytes()
+    project.change({"corpus": {"columns": {"time": "body"}}})
+    project.refusal("ingest.json")
+    before = list(project.results.glob("tokens/*/*"))
     project.settings = TINY
     code, output = project.attempt("lexicon.csv")
     assert code and "--configfile" in output and not rules_run(output)
-    assert (project.results / "lexicon.csv").read_bytes() == before
+    assert before and before == list(project.results.glob("tokens/*/*"))
 
 
 def test_the_job_of_a_killed_run_never_overwrites_a_later_one(project):
@@ -129,6 +131,7 @@ def test_only_what_a_change_reaches_is_set_aside(project):
     assert before - shared(project) == {
         "lexicon.csv",
         "emerging.csv",
+        "credits.md",
         "scores.parquet",
         "table5.csv",
     }

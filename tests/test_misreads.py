@@ -16,7 +16,7 @@ import wordfreq
 from openpyxl.utils.datetime import MAC_EPOCH
 
 import listn
-from support import ENV, TINY, Project, chatter, comment, merged, ndjson, prose
+from support import ENV, TINY, Project, chatter, comment, merged, ndjson, prose, read_corpus
 
 ANY = merged(TINY, {"corpus": {"paths": ["posts"]}, "filters": {"min_users": 1}})
 PEOPLE = [f"person{n}" for n in range(40)]
@@ -33,9 +33,12 @@ def table(path, *rows):
         csv.writer(file).writerows(rows)
 
 
+def fit(project):
+    return listn.fit(project.folder / "posts", **(project.settings | {"corpus": {}}))
+
+
 def account(project):
-    project.build("ingest.json")
-    return json.loads((project.results / "ingest.json").read_text())
+    return read_corpus(project.folder / "posts")[0]
 
 
 def test_comments_that_carry_their_parents_id_are_no_copies(project):
@@ -45,7 +48,7 @@ def test_comments_that_carry_their_parents_id_are_no_copies(project):
         ["id", "author", "date", "comment"],
         *([7, "ann", "2021-04-01", text] for text in texts),
     )
-    for name, step in (("post_id", 0), ("id", 500)):
+    for name, step in (("post_id", 0), ("id", 10)):
         ndjson(
             project.folder / f"posts/{name}.ndjson",
             [
@@ -67,12 +70,12 @@ def test_no_file_in_a_folder_is_skipped_without_a_word(project):
     assert "more.txt" in project.refusal("vocabulary.parquet")
 
 
-def test_own_words_stay_and_what_cleaning_removes_is_reported(project):
+def test_own_words_stay_and_what_cleaning_removes_is_reported(project, capsys):
     texts = [">>123 linkword", ">50% shareword", "\tAn indentword.", ">.< faceword", "lastword"]
     texts += ["> quotedword " * 20, "see\n\n    codeword(x)", "first_x000D_\nsecond"]
     ndjson(project.folder / "posts/a.ndjson", [comment(n, body=t) for n, t in enumerate(texts)])
-    output = project.build("vocabulary.parquet")
-    assert set(project.table("vocabulary.parquet")["word"]) == {
+    words, output = fit(project).lexicon().index, capsys.readouterr().err
+    assert set(words) == {
         *("linkword", "shareword", "an", "indentword", "faceword", "lastword"),
         *("see", "first", "second"),
     }
@@ -85,6 +88,7 @@ def test_own_words_stay_and_what_cleaning_removes_is_reported(project):
     [
         (["7.00003E+17", "7.00004E+17"], ["2021-04-01"] * 2, "rounded"),
         (["700003000000000000", "700004000000000000"], ["2021-04-01"] * 2, "rounded"),
+        (["Anonymous member"] * 2, ["2021-04-01"] * 2, "corpus.columns.author"),
         (["Anonymous"] * 2, ["2021-04-01"] * 2, "corpus.columns.author"),
         (["a", "b"], ["201804", "201805"], "date"),
         (["a", "b"], ["21-04-13", "21-04-25"], "corpus.date_order"),
@@ -94,7 +98,8 @@ def test_own_words_stay_and_what_cleaning_removes_is_reported(project):
 def test_columns_that_only_look_right_are_refused(project, authors, times, cause):
     rows = zip(authors, times, ["one", "two"], strict=True)
     table(project.folder / "posts/a.csv", ["author", "date", "text"], *rows)
-    assert cause in project.refusal("ingest.json")
+    with pytest.raises(listn.InputError, match=cause):
+        account(project)
 
 
 def test_a_workbooks_own_calendar(project):
@@ -107,28 +112,31 @@ def test_a_workbooks_own_calendar(project):
     assert account(project)["posts_per_step"] == {"2021-04": 1}
 
 
-def mixed_posts(share):
+def mixed_posts(share, switching=False):
     rng, posts = random.Random(1), chatter(PEOPLE, 50)
     for post in posts:
         if rng.random() < share:
-            post["body"] = prose(rng, "es", rng.randrange(1, 25))
+            post["body"] = f"{prose(rng, 'en', 40)}. " * switching + prose(
+                rng, "es", rng.randrange(1, 25)
+            )
         elif rng.random() < 0.1:
             post["body"] += " hermano"
     return posts
 
 
-def test_a_second_language_is_no_slang_but_a_loan_word_is(project):
-    ndjson(project.folder / "posts/a.ndjson", mixed_posts(0.16))
+@pytest.mark.parametrize("switching", [False, True])
+def test_a_second_language_is_no_slang_but_a_loan_word_is(project, switching):
+    ndjson(project.folder / "posts/a.ndjson", mixed_posts(0.16, switching))
     project.change({"filters": {"min_users": 6}})
-    project.build("lexicon.csv")
-    best = listn.load_run(project.folder).lexicon().index[:30]
+    best = fit(project).lexicon().index[:15]
     rate = wordfreq.word_frequency
     assert [word for word in best if rate(word, "es") > 10 * rate(word, "en")] == ["hermano"]
 
 
 def test_a_corpus_in_another_language_is_refused(project):
     ndjson(project.folder / "posts/a.ndjson", mixed_posts(0.7))
-    assert "`language: en`. They seem to be in: es" in project.refusal("vocabulary.parquet")
+    with pytest.raises(listn.InputError, match="`language: en`. They seem to be in: es"):
+        fit(project)
 
 
 @pytest.mark.parametrize(("language", "word"), [("en", "ak47"), ("tr", "zorblug")])
@@ -137,8 +145,7 @@ def test_background_rates_of_numbered_words_and_under_a_short_list(project, lang
     posts = [post | {"body": f"{prose(rng, language)} {word}"} for post in chatter(PEOPLE, 2)]
     ndjson(project.folder / "posts/a.ndjson", posts)
     project.change({"language": language})
-    project.build("lexicon.csv")
-    rate = listn.load_run(project.folder).lexicon().loc[word, "background_per_million"] / 1e6
+    rate = fit(project).lexicon().loc[word, "background_per_million"] / 1e6
     floor = min(wordfreq.get_frequency_dict(language).values())
     assert 0.4 < rate / max(wordfreq.word_frequency(word, language), floor) < 2.5
 
@@ -150,9 +157,8 @@ def test_topic_words_and_placeholders_in_a_background_are_not_counted(project):
     (project.folder / "train.txt").write_text("\n".join(lines))
     posts = [comment(n, body="kilnword url unheard the") for n in range(3)]
     ndjson(project.folder / "posts/a.ndjson", posts)
-    project.change({"background": "train.txt"})
-    project.build("lexicon.csv")
-    rates = listn.load_run(project.folder).lexicon()["background_per_million"]
+    project.change({"background": project.folder / "train.txt"})
+    rates = fit(project).lexicon()["background_per_million"]
     assert rates["kilnword"] == rates["url"] == rates["unheard"] < rates["the"] / 100
 
 

@@ -8,19 +8,21 @@ from scipy import sparse
 
 from listn.messages import InputError
 from listn.model import als
-from listn.model.adam import AdamSettings, Trainer, fit_adam
-from listn.model.als import AlsSettings, fit_als
-from listn.model.embeddings import Embeddings, write_embeddings
+from listn.model.adam import Trainer, fit_adam
+from listn.model.als import fit_als
+from listn.model.fit import embedding_table
 from listn.model.holdout import draw_holdouts, held_out_loss
 from listn.model.kernel import TILE_CELLS, TILE_ROWS
 from listn.model.objective import Factors, Objective, total_loss
 from listn.model.sparse import Rows, portable_product, product
 from listn.model.workers import Workers, choose_device
+from listn.settings import Adam, Als
+from listn.values import Embeddings
 
 CPU = Workers(torch.device("cpu"), 2)
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 MODELS = pytest.mark.parametrize("weights", [(1.0,), (1.0, 0.7)], ids=["listn-c", "listn-ca"])
-ADAM = AdamSettings(0.05, 16, 60, 25, 1e-3, False)
+ADAM = Adam(learning_rate=0.05, batch_size=16, max_epochs=60, patience=25)
 
 
 def problem(weights, seed=0, steps=3, users=9, words=12):
@@ -71,6 +73,12 @@ def random_factors(steps):
     return Factors(users, columns)
 
 
+@pytest.fixture(autouse=True)
+def one_thread_for_each_block():
+    with Workers(torch.device("cpu")):
+        yield
+
+
 def ignore(*_):
     pass
 
@@ -119,7 +127,9 @@ def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count):
         told.append(loss)
         true.append(float(dense_loss(steps, factors, objective)))
 
-    factors, _ = fit_als(steps, objective, AlsSettings(600, 1e-13, 3), 0, CPU, report)
+    factors, _ = fit_als(
+        steps, objective, Als(max_sweeps=600, tolerance=1e-13, cg_steps=3), 0, CPU, report
+    )
     assert np.diff(true).max() < 1e-9
     np.testing.assert_allclose(told, true, rtol=1e-8)
     assert (
@@ -129,10 +139,12 @@ def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count):
 
 def test_als_is_the_same_through_the_products_that_a_gpu_uses(monkeypatch):
     steps, objective = problem((1.0, 0.7))
-    fused, _ = fit_als(steps, objective, AlsSettings(4, 0, 2), 0, CPU, ignore)
+    fused, _ = fit_als(steps, objective, Als(max_sweeps=4, tolerance=0, cg_steps=2), 0, CPU, ignore)
     monkeypatch.setattr("listn.model.least_squares.product", portable_product)
     monkeypatch.setattr(als, "_fits_on_device", lambda *_: False)
-    portable, _ = fit_als(steps, objective, AlsSettings(4, 0, 2), 0, CPU, ignore)
+    portable, _ = fit_als(
+        steps, objective, Als(max_sweeps=4, tolerance=0, cg_steps=2), 0, CPU, ignore
+    )
     torch.testing.assert_close(fused.tables, portable.tables)
 
 
@@ -181,7 +193,7 @@ def two_dialects(users=60, words=40):
 
 SOLVERS = {
     "als": lambda steps, objective, workers: fit_als(
-        steps, objective, AlsSettings(20, 1e-3, 2), 0, workers, ignore
+        steps, objective, Als(max_sweeps=20, tolerance=1e-3, cg_steps=2), 0, workers, ignore
     ),
     "adam": lambda steps, objective, workers: fit_adam(steps, objective, ADAM, 0, workers, ignore),
 }
@@ -189,13 +201,17 @@ SOLVERS = {
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("solver", SOLVERS)
-def test_contract_of_every_solver(tmp_path, solver, device):
+def test_contract_of_every_solver(solver, device):
     steps, same = two_dialects()
     factors, _ = SOLVERS[solver](steps, Objective(4, 1, 1, 0.01), Workers(torch.device(device)))
     tables = [table.cpu().numpy() for table in factors.tables]
-    words = pl.Series([f"w{n}" for n in range(40)])
-    write_embeddings(tmp_path, tables, words, [np.ones(60, bool)] * 2, {"steps": ["a", "b"]})
-    (_, users), stored = Embeddings(tmp_path).users("b"), Embeddings(tmp_path).words("b")
+    users, words = (
+        pl.DataFrame({"user": range(60), "active": True}),
+        pl.DataFrame({"word": range(40)}),
+    )
+    keys = {"users": dict.fromkeys("ab", users), "words": dict.fromkeys("ab", words)}
+    fit = Embeddings(dict(zip(keys, map(embedding_table, tables, keys.values()), strict=True)), {})
+    (_, users), stored = fit.users("b"), fit.words("b")
     np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1])
     predicted = users.vectors @ stored.vectors.T + users.bias[:, None] + stored.bias
     assert predicted[same].mean() == pytest.approx(4, abs=0.4)
@@ -204,9 +220,14 @@ def test_contract_of_every_solver(tmp_path, solver, device):
 
 def test_the_number_of_threads_changes_no_bit():
     steps, _ = two_dialects(1100, 2200)
-    objective, short = Objective(4, 1, 1, 0.01), replace(ADAM, max_epochs=1, batch_size=400)
+    objective, short = (
+        Objective(4, 1, 1, 0.01),
+        Adam(**dict(ADAM) | {"max_epochs": 1, "batch_size": 400}),
+    )
     fits = [
-        fit_als(steps, objective, AlsSettings(2, 0, 2), 0, workers, ignore)[0].tables
+        fit_als(steps, objective, Als(max_sweeps=2, tolerance=0, cg_steps=2), 0, workers, ignore)[
+            0
+        ].tables
         + fit_adam(steps, objective, short, 0, workers, ignore)[0].tables
         for workers in (Workers(torch.device("cpu"), 1), Workers(torch.device("cpu"), 3))
     ]
@@ -215,7 +236,10 @@ def test_the_number_of_threads_changes_no_bit():
 
 def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monkeypatch):
     steps, objective = problem((1.0,), users=30, words=40)
-    settings, losses = replace(ADAM, learning_rate=0.1, max_epochs=50, patience=3), []
+    settings, losses = (
+        Adam(**dict(ADAM) | {"learning_rate": 0.1, "max_epochs": 50, "patience": 3}),
+        [],
+    )
     whole, stopped = fit_adam(
         steps, objective, settings, 0, CPU, lambda loss, _: losses.append(loss)
     )

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 import yaml
 
+import listn
 from support import APRIL, ROOT, TINY, Project, comment, merged, ndjson, simulated_files
 
 OWN = merged(TINY, {"corpus": {"paths": ["posts.ndjson"]}, "filters": {"min_users": 1}})
@@ -12,17 +13,10 @@ OWN = merged(TINY, {"corpus": {"paths": ["posts.ndjson"]}, "filters": {"min_user
 @pytest.mark.parametrize(
     ("changes", "target", "cause"),
     [
-        (
-            {"filters": {"min_user": 3}},
-            "ingest.json",
-            "`filters.min_user`. Did you mean `min_users`",
-        ),
-        ({"clusters": {"k": "five"}}, "ingest.json", "`clusters.k` must be a list"),
+        ({"filters": {"min_user": 3}}, "ingest.json", "Did you mean `min_users`"),
         ({"corpus": {"paths": ["gone.csv"]}}, "ingest.json", "gone.csv, which does not exist"),
         ({"corpus": {"columns": {"text": "said"}}}, "ingest.json", "`said`"),
-        ({"language": "ja"}, "ingest.json", "cannot split"),
         ({}, "table2.csv", "Set `test_set`"),
-        ({"filters": {"min_users": 50}}, "vocabulary.parquet", "Lower `filters.min_users`"),
     ],
 )
 def test_bad_input_gets_one_plain_message(tmp_path, changes, target, cause):
@@ -53,11 +47,7 @@ def test_other_languages_with_phrases_an_empty_month_and_a_name(tmp_path, langua
     posts = posts.filter(pl.from_epoch("created_utc").dt.month() != 5).with_columns(
         body=pl.col.body + tag, author=pl.col.author.replace(posts["author"].mode()[0], "Quorvath")
     )
-    posts.write_parquet(tmp_path / "posts.parquet")
-    settings = {"corpus": {"paths": ["posts.parquet"]}, "language": language, "phrases": True}
-    project = Project(tmp_path, merged(TINY, settings))
-    project.build("lexicon.csv")
-    words = project.table("lexicon.csv")["word"]
+    words = pl.Series(listn.fit(posts, **TINY, language=language, phrases=True).lexicon().index)
     assert words.head(15).is_in(planted).mean() >= 0.7
     assert words.head(100).is_in(planted).any() and not all(map(str.isascii, planted))
     assert "zúmbo vrélin" in words.head(200) and "quorvath" not in words
@@ -81,7 +71,8 @@ def test_the_papers_settings_on_the_layout_of_ribeiro_et_al(tmp_path):
     }
     paper = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
     project = Project(tmp_path, merged(merged(paper, TINY), own))
-    assert "epoch 3, held-out loss" in project.build("table2.csv", "table3.csv", "tuning.csv")
+    project.build("table2.csv", "table3.csv", "tuning.csv")
+    assert "epoch 3, held-out loss" in (project.results / "logs/fit/listn-c.log").read_text()
     assert project.table("table2.csv")["ap"].is_between(0, 1).sum() == 25
     assert project.table("tuning.csv")["held_out_loss"].n_unique() == 2
     assert project.table("table3.csv").height == 4

@@ -1,47 +1,37 @@
 """What keeps the project's own parts in step."""
 
-import ast
+import json
 import re
+import subprocess
 import sys
 import tomllib
 
-import polars as pl
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
-from listn.cli import snakemake_arguments
-from listn.launch.fingerprint import PACKAGE, source_files
-from listn.launch.settings import validated
-from listn.launch.sources import Sources
-from listn.model.embeddings import Embeddings
+from listn import settings_text
+from listn.inputs import Inputs
+from listn.launch.command import snakemake_arguments
+from listn.launch.fingerprint import PACKAGE, Fingerprints, imported, running_tree
+from listn.messages import InputError
+from listn.settings import validated
 from support import ROOT
 
-DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 CONDA_NAMES = {"matplotlib-base": "matplotlib", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
 IMPORT_NAMES = {
     "sklearn": "scikit-learn",
     "dateutil": "python-dateutil",
     "backports": "backports.zstd",
 }
-LAYERS = [
-    "launch",
-    "files",
-    "text",
-    "corpus",
-    "labels",
-    "simulation",
-    "matrices",
-    "model",
-    "scoring",
-    "evaluation",
-    "analysis",
-    "report",
-]
+LAYERS = ["text", "sources", "corpus", "labels", "simulation", "model", "scoring", "lexicon"]
+LAYERS += ["evaluation", "explorer", "launch"]
 RULES = re.findall(
-    r'conda:\s+(\w+).*?call=call\("([\w.]+)\.\w+"\)',
+    r'conda:\s+(\w+).*?"\.\./(scripts/\w+\.py)"',
     "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk")),
     re.DOTALL,
 )
+PINS = dict(re.findall(r"(\S+)==(\S+)", (ROOT / "envs/pins.txt").read_text()))
 
 
 def conda_pins(name):
@@ -51,84 +41,112 @@ def conda_pins(name):
     }
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-
-
 @pytest.mark.parametrize("name", ["base", "fit", "fit-cuda"])
-def test_conda_envs_agree_with_pyproject(name):
+def test_conda_envs_have_the_pinned_versions(name):
+    assert conda_pins(name).items() - PINS.items() == {("python", "3.11")}
+
+
+def test_the_package_states_ranges_that_hold_the_pins():
     entries = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pins = dict(entry.partition(";")[0].split("==") for entry in entries)
-    assert conda_pins(name).items() - pins.items() == {("python", "3.11")}
+    for requirement in map(Requirement, entries):
+        assert "==" not in str(requirement) and PINS[requirement.name] in requirement.specifier
 
 
 def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch():
-    assert len(RULES) > 30
-    for env, module in RULES:
-        files = [path for path in source_files(module) if path.suffix == ".py"]
-        used = {name.partition(".")[0] for path in files for name in imports(path)}
-        used -= {"listn", "compression", *sys.stdlib_module_names}
+    fingerprints = Fingerprints()
+    shared = fingerprints.files_needed(ROOT / "workflow/scripts/_job.py")
+    assert len(RULES) == len(list(ROOT.glob("workflow/scripts/[a-z]*.py")))
+    for env, script in RULES:
+        files = {*shared, *fingerprints.files_needed(ROOT / "workflow" / script)}
+        trees = (running_tree(path) for path in files if path.suffix == ".py")
+        used = {name.partition(".")[0] for tree in trees for name in imported(tree)}
+        used -= {"listn", "_job", *sys.stdlib_module_names}
         available = conda_pins("fit" if env == "FIT_ENV" else "base")
-        assert {IMPORT_NAMES.get(name, name) for name in used} <= available.keys(), module
+        assert {IMPORT_NAMES.get(name, name) for name in used} <= available.keys(), script
 
 
-def test_imports_flow_one_way():
-    for number, layer in enumerate(LAYERS[1:], 1):
+def test_imports_flow_one_way_and_stages_know_no_path():
+    for number, layer in enumerate(LAYERS[:-1]):
         for path in (PACKAGE / layer).glob("*.py"):
-            packages = {name.split(".")[1] for name in imports(path) if name.startswith("listn.")}
-            assert not packages & set(LAYERS[number + 1 :]), path
+            names = [name for name in imported(running_tree(path)) if name.startswith("listn.")]
+            assert not {name.split(".")[1] for name in names} & set(LAYERS[number + 1 :]), path
+            assert all(
+                name.startswith("listn.store.whole") for name in names if ".store" in name
+            ), path
 
 
-def test_every_setting_is_documented():
-    def names(section):
-        for key, value in section.items():
-            yield from names(value) if isinstance(value, dict) and value else [key]
+def test_the_config_and_the_manual_are_written_from_the_settings():
+    mend = "Run `python -m listn.settings_text`."
+    assert settings_text.CONFIG.read_text() == settings_text.commented_config(), mend
+    manual = settings_text.MANUAL.read_text()
+    assert manual == settings_text.with_table(manual) and "`model.als.cg_steps`" in manual, mend
+    assert validated(yaml.safe_load(settings_text.CONFIG.read_text())) == validated({})
 
-    text = (ROOT / "docs/settings.md").read_text()
-    assert [name for name in names(DEFAULTS) if not re.search(rf"[`.]{name}`", text)] == []
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("filters: {min_user: 3}", "`filters.min_user`. Did you mean `min_users`"),
+        ("clusters: {k: five}", "`clusters.k` must be a list"),
+        (
+            "filters: {min_users: 0}",
+            "`filters.min_users` must be greater than or equal to 1, not 0",
+        ),
+        ("corpus: {start: April}", "`corpus.start` must be like 2018-04"),
+        ("corpus: {columns: {txt: said}}", "`corpus.columns.txt` must be 'author'"),
+        ("corpus: posts.csv", "`corpus` must be a section"),
+        ("downloads: {a: {url: 'https://example.org', sha: x}}", "Did you mean `sha256`"),
+        ("language: ja", "cannot split"),
+    ],
+)
+def test_a_bad_setting_is_named(config, cause):
+    with pytest.raises(InputError, match=cause):
+        validated(yaml.safe_load(config))
+
+
+def test_settings_as_people_type_them():
+    typed = "{corpus: {paths: a.csv, start: 2018, end: 2019-04-30, step: Week}, lexicons: null, "
+    typed += "language: pt_BR, model: {lambda1: 1e-3, dimensions: 5.0}}"
+    found = validated(yaml.safe_load(typed)).select("corpus", "language", "lexicons", "model")
+    assert json.dumps([found[f"corpus.{name}"] for name in ("paths", "start", "end", "step")]) == (
+        '[["a.csv"], "2018", "2019-04-30", "week"]'
+    )
+    assert (found["language"], found["lexicons"], found["model.lambda1"]) == ("pt", [], 0.001)
 
 
 def test_a_folder_of_posts_may_hold_other_tables(tmp_path):
-    for name in (
-        "a.csv",
-        "RC_2018-04.zst",
-        "categories.csv",
-        "README.md",
-        "ck/utterances.jsonl",
-        "ck/index.json",
-    ):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+    posts = {"a.csv", "RC_2018-04.zst", "ck/utterances.jsonl"}
+    (tmp_path / "ck").mkdir()
+    for name in (*posts, "categories.csv", "README.md", "ck/index.json"):
         (tmp_path / name).touch()
-    corpus = DEFAULTS["corpus"] | {
-        "paths": str(tmp_path),
-        "categories": str(tmp_path / "categories.csv"),
-    }
-    config = validated(DEFAULTS | {"corpus": corpus}, ROOT / "workflow/schemas/config.schema.yaml")
-    sources = Sources(config, ROOT / "resources/bots.txt")
-    assert {path.name for path in sources.posts.values()} == {
-        "a.csv",
-        "RC_2018-04.zst",
-        "utterances.jsonl",
-    }
-    assert not sources.simulated and not sources.lexicons
+    settings = validated({"corpus": {"paths": tmp_path, "categories": tmp_path / "categories.csv"}})
+    assert {str(path.relative_to(tmp_path)) for path in Inputs(settings).posts} == posts
 
 
 def test_listn_run_puts_the_folders_config_under_the_users(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "config.yaml").touch()
-    arguments = snakemake_arguments(["target", "-c", "1", "--configfile", "more.yaml"])
+    arguments = snakemake_arguments(["target", "-c", "1", "--configfile", "more.yaml"], True)
     assert arguments[2:] == ["target", "-c", "1", "--configfile", "config.yaml", "more.yaml"]
+    assert snakemake_arguments([], False)[:2] == ["--cores", "all"]
 
 
-def test_embeddings_of_format_1_still_open(tmp_path):
-    (tmp_path / "fit.json").write_text('{"format": 1, "steps": ["2018-04"]}')
-    row = {"step": ["2018-04"], "d0": [1.0], "d1": [2.0], "bias": [3.0]}
-    pl.DataFrame(row | {"word": ["d7"]}).write_parquet(tmp_path / "words.parquet")
-    pl.DataFrame(row | {"user": [0], "active": [True]}).write_parquet(tmp_path / "users.parquet")
-    fit = Embeddings(tmp_path)
-    assert fit.words("2018-04").vectors.tolist() == [[1, 2]] and fit.vocabulary.to_list() == ["d7"]
-    assert fit.users("2018-04")[1].bias.tolist() == [3]
+def test_the_library_imports_without_unix_modules_or_snakemake():
+    code = "import sys; sys.modules.update(fcntl=None, snakemake=None); "
+    code += "import listn.cli, listn.run, listn.launch.hooks"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT / "src")
+
+
+@pytest.mark.parametrize(
+    ("pretence", "cause"),
+    [
+        ("platform.python_version_tuple = lambda: ('3', '14', '0')", "3.11, 3.12 or 3.13"),
+        ("sys.platform = 'darwin'; platform.machine = lambda: 'x86_64'", "Intel Macs"),
+        ("sys.platform = 'win32'", "WSL"),
+    ],
+)
+def test_run_says_in_one_line_where_it_cannot_install(tmp_path, pretence, cause):
+    code = f"import platform, runpy, sys; run = runpy.run_path({str(ROOT / 'run')!r}); {pretence}; "
+    command = [sys.executable, "-c", code + "run['supported_python']()"]
+    done = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True)
+    assert len(done.stderr.splitlines()) == 1 and cause in done.stderr

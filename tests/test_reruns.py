@@ -17,7 +17,7 @@ AFTER_INGEST |= {"content", "adjacency", "baselines", "word2vec", "expansion"}
 
 def test_partial_reruns(study, tmp_path):
     root = tmp_path / "checkout"
-    for name in ("workflow", "config", "envs", "profiles", "resources"):
+    for name in ("src", "workflow", "config", "envs", "profiles", "resources"):
         shutil.copytree(ROOT / name, root / name)
     shutil.copy(ROOT / "Snakefile", root)
     labels = shutil.copy(study.data / "labels.csv", tmp_path)
@@ -26,13 +26,17 @@ def test_partial_reruns(study, tmp_path):
     assert study.outcome(project) == study.expected, "the number of cores matters"
     assert "Nothing to be done" in project.build(*study.targets)
 
+    for path in root.rglob("*.py"):
+        path.write_text(f"# a comment\n{path.read_text()}")
+    assert "Nothing to be done" in project.build(*study.targets)
+
     def swap_in_older_labels():
         with open(labels, "a") as file:
             file.write("the,0\n")
         os.utime(labels, (0, 0))
 
     def edit_evaluation():
-        with (root / "workflow/scripts/listn/evaluation/metrics.py").open("a") as file:
+        with (root / "src/listn/evaluation/metrics.py").open("a") as file:
             file.write("EDIT = 1\n")
 
     # The change, the rules that it reruns, and how many jobs of some of them.

@@ -7,18 +7,18 @@ import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from listn.analysis.lexicon import trend
-from listn.analysis.specialisation import correlate, top_words
-from listn.analysis.variation import cumulative_variation
 from listn.evaluation.metrics import Ranking, bootstrap_intervals, measure, permutation_test
-from listn.model.embeddings import Vectors, unit_length
+from listn.evaluation.specialisation import correlate, top_words
+from listn.evaluation.variation import cumulative_variation
+from listn.lexicon.ranking import recommend
+from listn.lexicon.signals import SIGNALS, best_derivative, is_misspelling, neighbour_mean
+from listn.lexicon.subgroups import assign_subgroups
+from listn.lexicon.table import trend
 from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import cluster
-from listn.scoring.recommended import recommend
-from listn.scoring.signals import SIGNALS, best_derivative, is_misspelling, neighbour_mean
-from listn.scoring.subgroups import assign_subgroups
-from listn.store import write_csv
+from listn.store.formats import Folder
+from listn.values import Vectors, unit_length
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -148,5 +148,7 @@ def test_trend():
 
 
 def test_no_cell_of_a_table_is_a_formula(tmp_path):
-    write_csv(pl.DataFrame({"name": ["=1+1", "@a", "b"], "value": [-1, 0, 1]}), tmp_path / "t.csv")
+    Folder(tmp_path).write(
+        "t.csv", pl.DataFrame({"name": ["=1+1", "@a", "b"], "value": [-1, 0, 1]})
+    )
     assert (tmp_path / "t.csv").read_text() == "name,value\n'=1+1,-1\n'@a,0\nb,1\n"

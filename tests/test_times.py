@@ -3,8 +3,8 @@ import random
 import polars as pl
 import pytest
 
-from listn.corpus.periods import span, step_at
-from listn.corpus.times import TimeReader
+from listn.periods import span, step_at
+from listn.sources.times import TimeReader
 from support import APRIL
 
 
@@ -56,6 +56,10 @@ def test_one_clear_date_settles_the_order_for_the_file():
 def test_years_of_two_digits_and_hours_without_separators():
     assert TimeReader("ymd").read(pl.Series(["18-04-01"]))[0][0] == APRIL
     assert TimeReader().read(pl.Series(["2018040100"]))[0][0] == APRIL
+    assert (
+        TimeReader().read(pl.Series(["1804010000", "1804010001"]).str.replace("18", "24"))[0][0]
+        < 2e9
+    )
     assert list(TimeReader().read(pl.Series(["18/04/01", "18/04/25"]))[1])
 
 

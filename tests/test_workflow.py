@@ -5,11 +5,13 @@ import re
 import shutil
 
 import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
 
 import listn
-from support import TINY, Project, merged
+from listn.lexicon.ranking import rank_words
+from support import ENV, TINY, Project, merged
 
 PAPER_ROWS = [
     *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
@@ -45,8 +47,25 @@ SETTINGS = merged(
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("a run"), SETTINGS)
-    project.build("all", "table1.csv", "significance.csv", "annotation/sheet.xlsx")
+    targets = ("all", "table1.csv", "significance.csv", "annotation/sheet.xlsx")
+    project.output = project.build(*targets, env=ENV | {"LISTN_DETAILS": ""})
     return project
+
+
+def test_the_terminal_shows_stages_then_the_top_terms_and_a_next_step(project):
+    lines, best = project.output.splitlines(), project.table("lexicon.csv")["word"][0]
+    assert len(lines) < 40 and any(re.match(r"Fitting the model .* left", line) for line in lines)
+    assert lines[-2].startswith(f"Top terms: {best}, ") and lines[-1].startswith("Next, ")
+    assert "rule kmeans:" in next(project.folder.glob(".snakemake/log/*")).read_text()
+
+
+def test_fit_gives_the_workflows_numbers(project):
+    made, stored = project.results / "simulation", listn.load_run(project.folder)
+    settings = SETTINGS | {"corpus": {"categories": made / "categories.csv"}}
+    posts = pl.read_parquet(made / "posts.parquet")
+    run = listn.fit(posts, **settings, lexicons=made / "simulated_lexicon.txt")
+    pd.testing.assert_frame_equal(run.lexicon(), stored.lexicon(), rtol=1e-9)
+    pd.testing.assert_frame_equal(run.scores(), stored.scores(), rtol=1e-9)
 
 
 def test_table2_has_the_papers_rows_first(project):
@@ -73,16 +92,11 @@ def test_significance_is_of_the_figures_in_table2(project, tmp_path):
             assert row[f"{side}_value"] == pytest.approx(table2[row[side]][row["metric"]], abs=1e-6)
 
 
-def test_ten_known_terms_teach_the_score_of_every_word(project, tmp_path):
-    shutil.copytree(project.folder, tmp_path / "copy")
-    copy, lexicon = Project(tmp_path / "copy", SETTINGS), project.table("lexicon.csv")
-    scores = []
-    for count in (1, 10):
-        (copy.folder / "known.txt").write_text("\n".join(lexicon.filter("known")["word"][:count]))
-        copy.change({"lexicons": ["known.txt"]})
-        copy.build("lexicon.csv")
-        scores.append(copy.table("lexicon.csv").sort("word")["score"])
-    assert (scores[0] != scores[1]).mean() > 0.95
+def test_ten_known_terms_teach_the_score_of_every_word(project):
+    signals = project.table("scores/signals.parquet")
+    known = project.table("labels/known.parquet").join(signals.select("word"), on="word")
+    none, ten = (rank_words(signals, known.head(count), None).to_series(1) for count in (0, 10))
+    assert (none != ten).mean() > 0.95
 
 
 def test_planted_terms_are_recovered(project):
@@ -136,7 +150,7 @@ def test_the_explorer_in_a_browser(project, tmp_path):
     api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
-    from listn.report.page import render
+    from listn.explorer.page import render
 
     text = (project.results / "report.html").read_text()
     data = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])

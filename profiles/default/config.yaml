@@ -2,3 +2,5 @@
 nolock: true
 rerun-incomplete: true
 scheduler: greedy
+# Not `code`, which goes by a script's time. Each rule has a hash of its code among its `params`.
+rerun-triggers: [mtime, params, input, software-env]

@@ -1,16 +1,13 @@
 # From files of posts to token ids, a step at a time.
 
 
-if SOURCES.simulated:
+if FILES.simulated:
 
     rule simulate:
         input:
             made(),
         output:
-            posts=SIMULATION / "posts.parquet",
-            lexicon=SIMULATION / "simulated_lexicon.txt",
-            categories=SIMULATION / "categories.csv",
-            truth=SIMULATION / "truth.csv",
+            **paths.SIMULATION,
         log:
             "results/logs/simulate.log",
         conda:
@@ -19,41 +16,37 @@ if SOURCES.simulated:
             mem_mb=scaled(1500),
             runtime=scaled(30),
         params:
-            call=call("simulation.posts.simulate"),
-            settings=CONFIG["simulation"],
-            language=CONFIG["language"],
+            settings=only("simulation", "language"),
         script:
-            "../scripts/job.py"
+            "../scripts/simulate.py"
 
 
 rule download:
     output:
-        file=DOWNLOADS / "{name}",
+        paths.DOWNLOADS / "{name}",
     log:
         "results/logs/download/{name}.log",
     wildcard_constraints:
-        name="|".join(map(re.escape, CONFIG["downloads"])) or "(?!)",
+        name="|".join(map(re.escape, SETTINGS.downloads)) or "(?!)",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("files.download.download"),
-        pin=lambda wildcards: CONFIG["downloads"][wildcards.name],
+        settings=lambda wildcards: {
+            "downloads": {wildcards.name: SETTINGS.downloads[wildcards.name]}
+        },
     script:
-        "../scripts/job.py"
+        "../scripts/download.py"
 
 
 rule ingest:
     """The memory allows for the 2 GiB window of a Reddit dump."""
     input:
-        made=lambda wildcards: made(*posts_file(wildcards), *SOURCES.bots),
+        lambda wildcards: FILES.made(*posts_file(wildcards)),
+        made=made("corpus.bots"),
     output:
-        posts="results/posts/{source}/posts.parquet",
-        tally="results/posts/{source}/tally.json",
-        accounts="results/posts/{source}/accounts.parquet",
+        paths.POSTS,
+        **paths.TALLY,
     log:
         "results/logs/ingest/{source}.log",
     conda:
@@ -62,27 +55,18 @@ rule ingest:
         mem_mb=scaled(800, 4, most=3500, files=posts_file),
         runtime=scaled(10, 0.02, files=posts_file),
     params:
-        call=call("corpus.ingest.ingest"),
-        stamps=stamped(*SOURCES.bots),
-        reading=settings.reading_settings(CONFIG),
+        settings=only(*READING, "corpus.communities", "corpus.start", "corpus.end"),
+        stamps=stamps("corpus.bots"),
     script:
-        "../scripts/job.py"
-
-
-POSTS = expand(rules.ingest.output.posts, source=SOURCES.posts)
+        "../scripts/ingest.py"
 
 
 checkpoint census:
     input:
-        posts=POSTS,
-        tallies=expand(rules.ingest.output.tally, source=SOURCES.posts),
-        tallied=expand(rules.ingest.output.accounts, source=SOURCES.posts),
+        POSTS,
+        expand(stored(paths.TALLY), source=FILES.posts),
     output:
-        account="results/ingest.json",
-        accounts="results/corpus/accounts.parquet",
-        communities="results/corpus/communities.json",
-        steps="results/corpus/steps.json",
-        excluded="results/corpus/excluded.parquet",
+        **paths.CENSUS,
     log:
         "results/logs/census.log",
     conda:
@@ -92,24 +76,18 @@ checkpoint census:
         mem_mb=scaled(500, 0.3),
         runtime=scaled(10, 0.005),
     params:
-        call=call("corpus.census.take_census"),
-        length=CONFIG["corpus"]["step"],
-        max_steps=CONFIG["corpus"]["max_steps"],
-        min_members=CONFIG["report"]["min_members"],
-        simulated=SOURCES.simulated,
+        settings=only("corpus.step", "corpus.max_steps", "report.min_members"),
     script:
-        "../scripts/job.py"
+        "../scripts/census.py"
 
 
 rule tokenise:
     input:
-        posts=POSTS,
-        steps=rules.census.output.steps,
-        excluded=rules.census.output.excluded,
-        accounts=rules.census.output.accounts,
-        languages=["results/corpus/languages.parquet"] * DROPS_LANGUAGES,
+        POSTS,
+        CENSUS,
+        paths.LANGUAGES,
     output:
-        tokens=directory("results/tokens/{step}"),
+        directory(paths.TOKENS),
     log:
         "results/logs/tokenise/{step}.log",
     conda:
@@ -118,8 +96,6 @@ rule tokenise:
         mem_mb=step_memory,
         runtime=scaled(60),
     params:
-        call=call("corpus.steps.tokenise_step"),
-        tokeniser=TOKENISER,
-        boundaries=CONFIG["phrases"],
+        settings=only(*TOKENISING, "phrases"),
     script:
-        "../scripts/job.py"
+        "../scripts/tokenise.py"

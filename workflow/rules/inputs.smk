@@ -1,17 +1,33 @@
-# Inputs and resources that depend on the corpus or on a wildcard.
+# What the rules ask for: settings, files, inputs that depend on the corpus, and resources.
 
-GPU = {"gpu": 1} if CUDA else {}
-FIT_RUNTIME = scaled(15, 0.05 if CONFIG["model"]["solver"] == "als" else 1)
+only = SETTINGS.select
+TOKENISING = ("language", "text.tokeniser", "text.markdown")
+READING = tuple(f"corpus.{name}" for name in ("columns", "encoding", "date_order", "bad_records"))
+WORD_TABLES = (*TOKENISING, "table_encoding")
 
 
-stamped, made = SOURCES.stamped, SOURCES.made
+def made(*settings):
+    return FILES.made(*FILES.of(*settings))
+
+
+def stamps(*settings):
+    return FILES.stamps(*FILES.of(*settings))
+
+
+def stored(files):
+    """The parts of a value that jobs read. Those directly in results/ are for people."""
+    return [path for path in files.values() if Path(path).parent != paths.RESULTS]
+
+
+def reported(files):
+    return {name: report(path, category="Section 8") for name, path in files.items()}
 
 
 def only_if(available, files, message):
     """Inputs that a target cannot do without."""
-    if available or outdated.ASKING in os.environ:
-        return lambda wildcards: files if available else []
-    return lambda wildcards: hooks.stop(message)
+    if available or ASKING in os.environ:
+        return files if available else []
+    return lambda wildcards: stop(message)
 
 
 def steps():
@@ -19,20 +35,24 @@ def steps():
     return json.loads(Path(checkpoints.census.get().output.steps).read_bytes())
 
 
-def each_step(pattern):
-    return lambda wildcards: expand(pattern, step=[step["name"] for step in steps()])
+def each_step(patterns):
+    return lambda wildcards: expand(patterns, step=[step["name"] for step in steps()])
+
+
+def posts_file(wildcards):
+    return [FILES.posts[wildcards.source]]
 
 
 def step_memory(wildcards, attempt):
     # Resources may be asked for before the census has been taken.
-    path = Path(rules.census.output.steps)
+    path = Path(paths.CENSUS["steps"])
     known = json.loads(path.read_bytes()) if path.exists() else []
     posts = sum(step["posts"] for step in known if step["name"] == wildcards.step)
     return int(900 + posts / 1000) * 2 ** (attempt - 1)
 
 
 def fit_memory(wildcards, input, attempt):
-    lean = wildcards.model == "listn-c" and CONFIG["model"]["solver"] == "als"
+    lean = wildcards.model == LISTN_C and SETTINGS.model.solver == "als"
     return scaled(1200, 3.5 if lean else 6)(wildcards, input, attempt)
 
 
@@ -49,41 +69,59 @@ def beside_word2vec(most):
 
 
 def adjacency_for(wildcards):
-    if wildcards.model == "listn-c":
-        return []
-    return each_step(rules.adjacency.output.matrix)(wildcards)
+    return [] if wildcards.model == LISTN_C else each_step(paths.ADJACENCY)(wildcards)
 
 
-def trial_settings(wildcards):
-    return settings.fit_settings(CONFIG, "listn-c") | {
-        "lambda1": float(wildcards.lambda1),
-        "lambda2": float(wildcards.lambda2),
-        "dimensions": int(wildcards.dimensions),
+def model_settings(wildcards):
+    """Of a fit, or of a trial, whose wildcards take the place of three of them."""
+    names = fit_settings(wildcards.get("model", LISTN_C), SETTINGS.model.solver)
+    kinds = {"lambda1": float, "lambda2": float, "dimensions": int}
+    tried = {
+        f"model.{name}": kind(wildcards[name])
+        for name, kind in kinds.items()
+        if wildcards.get(name)
     }
+    return only(*(f"model.{name}" for name in names)) | tried
 
 
 def score_parts(wildcards):
-    models = ["listn-ca"] * any(step["threads"] for step in steps()) + ["listn-c"]
+    models, clusters = models_for(steps()), SETTINGS.clusters
     return [
-        rules.baselines.output.scores,
-        *[rules.expansion.output.scores] * bool(SOURCES.lexicons),
-        *expand(rules.centroids.output.scores, model=models),
-        *expand(
-            rules.kmeans.output.scores,
-            model=models,
-            k=CONFIG["clusters"]["k"],
-            seed=CONFIG["clusters"]["seeds"],
-        ),
-        rules.recommended.output.scores,
+        paths.BASELINE_SCORES,
+        *[paths.WORD2VEC_SCORES] * bool(FILES.of("lexicons")),
+        *expand(paths.MODEL_SCORES, model=models),
+        *expand(paths.CLUSTER_SCORES, model=models, k=clusters.k, seed=clusters.seeds),
+        paths.RANKING,
     ]
 
 
-def posts_file(wildcards):
-    return [SOURCES.posts[wildcards.source]]
-
-
+POSTS = expand(paths.POSTS, source=FILES.posts)
+TOKENS = paths.PHRASED if SETTINGS.phrases else paths.TOKENS
+CENSUS, BACKGROUND = stored(paths.CENSUS), stored(paths.BACKGROUND)
+VOCABULARY, COUNTS = stored(paths.VOCABULARY), each_step(stored(paths.COUNTS))
+FIT = paths.EMBEDDINGS.format(model=LISTN_C)
+SCORES, LEXICON = list(paths.SCORES.values()), stored(paths.LEXICON)
+KNOWN = only_if(
+    FILES.of("lexicons"),
+    paths.KNOWN,
+    "This target needs known terms. List a file of them in `lexicons`.",
+)
+if FILES.of("test_set"):
+    LABELS = [paths.TEST_SET]
+elif FILES.of("annotations"):
+    LABELS = [paths.ANNOTATED]
+else:
+    LABELS = [paths.SIMULATED_LABELS] * FILES.simulated
+NEEDED_LABELS = only_if(
+    LABELS,
+    LABELS,
+    "This target needs labelled words. Set `test_set` to a table of word,label, or build results/annotation/sheet.xlsx, fill it in, and list it in `annotations`.",
+)
 SHEET_NAMES = ["sheet"] + [
-    f"{start}results/annotation/sheet{f'-{number}' * (number > 1)}.xlsx"
+    f"{start}{paths.SHEETS}/sheet{f'-{number}' * (number > 1)}.xlsx"
     for start in ("", "./")
-    for number in range(1, len(SOURCES.returned) + 2)
+    for number in range(1, len(FILES.of("sheets")) + 2)
 ]
+GPU = {"gpu": 1} if CUDA else {}
+FIT_RUNTIME = scaled(15, 0.05 if SETTINGS.model.solver == "als" else 1)
+HAS_CATEGORIES = bool(FILES.of("corpus.categories"))

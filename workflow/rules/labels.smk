@@ -3,121 +3,90 @@
 
 rule known:
     input:
-        made=made(*SOURCES.lexicons),
+        made=made("lexicons"),
     output:
-        known="results/labels/known.parquet",
+        paths.KNOWN,
     log:
         "results/logs/known.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("labels.wordlists.gather_known"),
-        stamps=stamped(*SOURCES.lexicons),
-        tokeniser=TOKENISER,
-        table_encoding=CONFIG["table_encoding"],
+        settings=only(*WORD_TABLES),
+        stamps=stamps("lexicons"),
     script:
-        "../scripts/job.py"
+        "../scripts/known.py"
 
 
 rule standard:
     input:
-        words=rules.vocabulary.output.words,
-        made=made(*SOURCES.standard_words),
-        background=rules.background.output.background,
+        VOCABULARY,
+        BACKGROUND,
+        made=made("standard_words"),
     output:
-        standard="results/labels/standard.parquet",
+        paths.STANDARD,
     log:
         "results/logs/standard.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("labels.wordlists.mark_standard"),
-        stamps=stamped(*SOURCES.standard_words),
-        tokeniser=TOKENISER,
-        table_encoding=CONFIG["table_encoding"],
+        settings=only(*WORD_TABLES),
+        stamps=stamps("standard_words"),
     script:
-        "../scripts/job.py"
+        "../scripts/standard.py"
 
 
 rule categories:
     input:
-        made=made(*SOURCES.categories),
-        communities=rules.census.output.communities,
+        POSTS,
+        made=made("corpus.categories"),
     output:
-        categories="results/labels/categories.parquet",
+        paths.CATEGORIES,
     log:
         "results/logs/categories.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("labels.categories.match_categories"),
-        stamps=stamped(*SOURCES.categories),
-        table_encoding=CONFIG["table_encoding"],
+        settings=only("table_encoding"),
+        stamps=stamps("corpus.categories"),
     script:
-        "../scripts/job.py"
+        "../scripts/categories.py"
 
 
 rule test_set:
     input:
-        made=only_if(SOURCES.test_set, made(*SOURCES.test_set), "Set `test_set` first."),
+        only_if(FILES.of("test_set"), [], "Set `test_set` first."),
+        made=made("test_set"),
     output:
-        labels="results/labels/test_set.parquet",
+        paths.TEST_SET,
     log:
         "results/logs/test_set.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("labels.test_set.load_test_set"),
-        stamps=stamped(*SOURCES.test_set),
-        tokeniser=TOKENISER,
-        table_encoding=CONFIG["table_encoding"],
-        repeated_rows=CONFIG["evaluation"]["repeated_rows"],
+        settings=only(*WORD_TABLES, "evaluation.repeated_rows"),
+        stamps=stamps("test_set"),
     script:
-        "../scripts/job.py"
+        "../scripts/test_set.py"
 
 
 rule annotations:
     input:
-        made=only_if(
-            SOURCES.annotations,
-            made(*SOURCES.annotations),
-            "List the returned sheets in `annotations` first.",
-        ),
-        known=rules.known.output.known,
+        only_if(FILES.of("annotations"), paths.KNOWN, "List the sheets in `annotations` first."),
+        made=made("annotations"),
     output:
-        labels="results/labels/annotations.parquet",
-        test_set="results/annotation/test_set.csv",
-        agreement="results/annotation/agreement.json",
-        disagreements="results/annotation/disagreements.csv",
+        **paths.VERDICTS,
+        labels=paths.ANNOTATED,
     log:
         "results/logs/annotations.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
     params:
-        call=call("labels.annotations.merge_annotations"),
-        stamps=stamped(*SOURCES.annotations),
-        expert=CONFIG["annotation"]["expert"],
-        tokeniser=TOKENISER,
-        table_encoding=CONFIG["table_encoding"],
+        settings=only(*WORD_TABLES, "annotation.expert"),
+        stamps=stamps("annotations"),
     script:
-        "../scripts/job.py"
+        "../scripts/annotations.py"

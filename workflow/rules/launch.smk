@@ -1,4 +1,4 @@
-# Settings, input files, and what happens before and after the jobs.
+# The settings, the user's files, and what happens before and after the jobs.
 
 import json
 import os
@@ -9,42 +9,23 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "workflow" / "scripts"))
+# A checkout's library, ahead of any installed one. A wheel's is on the path already.
+sys.path.insert(0, str(ROOT / "src"))
 
-from listn.launch import hooks, outdated, settings
-from listn.launch.fingerprint import call
-from listn.launch.job import Notices, quit_if_orphaned
+from listn.launch.hooks import Launch, stop
+from listn.launch.outdated import ASKING
 from listn.launch.resources import scaled
-from listn.launch.sources import ARRIVAL, DOWNLOADS, SIMULATION, Sources
-from listn.messages import NOTICE, InputError, log
-
-quit_if_orphaned()
-log.setLevel(NOTICE)
-log.addHandler(SAID := Notices())
-log.propagate = False
+from listn.model.variants import LISTN_C, fit_settings, models_for
+from listn.store import paths
 
 
 configfile: str(ROOT / "config" / "config.yaml")
 
 
-try:
-    CONFIG = settings.validated(config, ROOT / "workflow/schemas/config.schema.yaml")
-    SOURCES = Sources(CONFIG, ROOT / "resources" / "bots.txt")
-    if SOURCES.simulated:
-        outdated.refuse_to_replace_a_study()
-except InputError as error:
-    hooks.stop(error)
-config["files"] = SOURCES.for_jobs()
-if not ARRIVAL.exists():
-    ARRIVAL.parent.mkdir(parents=True, exist_ok=True)
-    ARRIVAL.touch()
-SET_ASIDE = []
-
-TOKENISER = settings.tokeniser_settings(CONFIG)
-DROPS_LANGUAGES = CONFIG["text"]["other_languages"] == "drop" and CONFIG["language"] != "und"
-HAS_LABELS = bool(SOURCES.simulated or SOURCES.test_set or SOURCES.annotations)
+LAUNCH = Launch(workflow, config)
+SETTINGS, FILES = LAUNCH.settings, LAUNCH.files
 BASE_ENV = str(ROOT / "envs" / "base.yaml")
-CUDA = CONFIG["model"]["device"] == "cuda"
+CUDA = SETTINGS.model.device == "cuda"
 FIT_ENV = str(ROOT / "envs" / ("fit-cuda.yaml" if CUDA else "fit.yaml"))
 
 # Without a budget, Snakemake would ignore the memory that rules declare.
@@ -61,22 +42,12 @@ wildcard_constraints:
 
 
 onstart:
-    hooks.begin()
-    try:
-        outputs = (path for one in workflow.rules for path in one.output)
-        opened = outdated.results_for_people(outputs, SOURCES)
-    except InputError as error:
-        hooks.stop(error)
-    if not workflow.touch:
-        SET_ASIDE.extend(outdated.set_aside(opened, str(ROOT / "Snakefile"), CONFIG, SOURCES))
-    hooks.save_provenance(CONFIG, SOURCES, finished=False)
+    LAUNCH.begin()
 
 
 onsuccess:
-    outdated.prune(SOURCES)
-    hooks.save_provenance(CONFIG, SOURCES, finished=True)
-    hooks.report_success(SOURCES.simulated, SAID.texts, SET_ASIDE)
+    LAUNCH.succeed()
 
 
 onerror:
-    hooks.report_failure(SET_ASIDE)
+    LAUNCH.fail(log)

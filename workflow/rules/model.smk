@@ -3,13 +3,10 @@
 
 rule content:
     input:
-        tokens=TOKENS,
-        words=rules.vocabulary.output.words,
-        users=rules.vocabulary.output.users,
+        TOKENS,
+        VOCABULARY,
     output:
-        content="results/matrices/{step}/content.parquet",
-        communities="results/matrices/{step}/communities.parquet",
-        presence="results/matrices/{step}/presence.parquet",
+        **paths.COUNTS,
     log:
         "results/logs/content/{step}.log",
     conda:
@@ -18,17 +15,17 @@ rule content:
         mem_mb=scaled(400, 10),
         runtime=scaled(10),
     params:
-        call=call("matrices.build.build_content"),
+        settings=only("phrases"),
     script:
-        "../scripts/job.py"
+        "../scripts/content.py"
 
 
 rule adjacency:
     input:
-        tokens=TOKENS,
-        users=rules.vocabulary.output.users,
+        TOKENS,
+        VOCABULARY,
     output:
-        matrix="results/matrices/{step}/adjacency.parquet",
+        paths.ADJACENCY,
     log:
         "results/logs/adjacency/{step}.log",
     conda:
@@ -37,20 +34,18 @@ rule adjacency:
         mem_mb=scaled(500, 10),
         runtime=scaled(10),
     params:
-        call=call("matrices.adjacency.build_adjacency"),
-        thread_cap=CONFIG["model"]["thread_cap"],
+        settings=only("phrases", "model.thread_cap"),
     script:
-        "../scripts/job.py"
+        "../scripts/adjacency.py"
 
 
 rule fit:
     input:
-        content=each_step(rules.content.output.content),
-        adjacency=adjacency_for,
-        words=rules.vocabulary.output.words,
-        users=rules.vocabulary.output.users,
+        COUNTS,
+        adjacency_for,
+        VOCABULARY,
     output:
-        embeddings=directory("results/model/{model}"),
+        directory(paths.EMBEDDINGS),
     log:
         "results/logs/fit/{model}.log",
     conda:
@@ -61,19 +56,17 @@ rule fit:
         mem_mb=fit_memory,
         runtime=FIT_RUNTIME,
     params:
-        call=call("model.fit.fit_model"),
-        settings=lambda wildcards: settings.fit_settings(CONFIG, wildcards.model),
+        settings=model_settings,
     script:
-        "../scripts/job.py"
+        "../scripts/fit.py"
 
 
 rule trial:
     input:
-        content=each_step(rules.content.output.content),
-        words=rules.vocabulary.output.words,
-        users=rules.vocabulary.output.users,
+        COUNTS,
+        VOCABULARY,
     output:
-        trial="results/tuning/{lambda1}_{lambda2}_{dimensions}.json",
+        paths.TRIAL,
     log:
         "results/logs/trial/{lambda1}_{lambda2}_{dimensions}.log",
     conda:
@@ -83,26 +76,20 @@ rule trial:
         mem_mb=scaled(1200, 8),
         runtime=FIT_RUNTIME,
     params:
-        call=call("model.fit.validate_setting"),
-        settings=trial_settings,
+        settings=model_settings,
     script:
-        "../scripts/job.py"
+        "../scripts/trial.py"
 
 
 rule tuning:
     input:
-        trials=expand(rules.trial.output.trial, **CONFIG["tuning"]),
+        trials=expand(paths.TRIAL, **SETTINGS.tuning.model_dump()),
     output:
-        table=report("results/tuning.csv", category="Model"),
+        report(paths.TUNING, category="Model"),
     log:
         "results/logs/tuning.log",
     localrule: True
     conda:
         BASE_ENV
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    params:
-        call=call("model.tuning.tabulate_trials"),
     script:
-        "../scripts/job.py"
+        "../scripts/tuning.py"

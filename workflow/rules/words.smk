@@ -3,52 +3,30 @@
 
 rule background:
     input:
-        made=made(*SOURCES.background, *SOURCES.bots),
+        made=made("background", "corpus.bots"),
     output:
-        background="results/corpus/background.parquet",
+        BACKGROUND,
+        paths.LANGUAGES,
     log:
         "results/logs/background.log",
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(700, 4, most=5000, files=lambda wildcards: SOURCES.background),
-        runtime=scaled(10, 0.1, files=lambda wildcards: SOURCES.background),
+        mem_mb=scaled(700, 4, most=5000, files=lambda wildcards: FILES.of("background")),
+        runtime=scaled(10, 0.1, files=lambda wildcards: FILES.of("background")),
     params:
-        call=call("corpus.background.count_background"),
-        stamps=stamped(*SOURCES.background, *SOURCES.bots) if SOURCES.background else [],
-        tokeniser=TOKENISER,
-        reading=SOURCES.background and settings.reading_settings(CONFIG, filtered=False),
-        table_encoding=CONFIG["table_encoding"],
+        settings=only(*WORD_TABLES, "text.other_languages", *READING),
+        stamps=stamps("background", "corpus.bots"),
     script:
-        "../scripts/job.py"
-
-
-rule languages:
-    input:
-        background=rules.background.output.background,
-    output:
-        rates="results/corpus/languages.parquet",
-    log:
-        "results/logs/languages.log",
-    localrule: True
-    conda:
-        BASE_ENV
-    resources:
-        mem_mb=scaled(700),
-        runtime=scaled(10),
-    params:
-        call=call("corpus.steps.write_languages"),
-        language=CONFIG["language"],
-    script:
-        "../scripts/job.py"
+        "../scripts/background.py"
 
 
 rule find_phrases:
     input:
-        tokens=each_step(rules.tokenise.output.tokens),
-        background=rules.background.output.background,
+        each_step(paths.TOKENS),
+        BACKGROUND,
     output:
-        phrases="results/corpus/phrases.parquet",
+        paths.PHRASES,
     log:
         "results/logs/find_phrases.log",
     conda:
@@ -58,18 +36,17 @@ rule find_phrases:
         mem_mb=scaled(800, 6),
         runtime=scaled(10, 0.02),
     params:
-        call=call("corpus.phrases.find_phrases"),
-        min_users=CONFIG["filters"]["min_users"],
+        settings=only("filters.min_users"),
     script:
-        "../scripts/job.py"
+        "../scripts/find_phrases.py"
 
 
 rule add_phrases:
     input:
-        tokens=rules.tokenise.output.tokens,
-        phrases=rules.find_phrases.output.phrases,
+        paths.TOKENS,
+        paths.PHRASES,
     output:
-        phrased=directory("results/phrased/{step}"),
+        directory(paths.PHRASED),
     log:
         "results/logs/add_phrases/{step}.log",
     conda:
@@ -77,26 +54,18 @@ rule add_phrases:
     resources:
         mem_mb=scaled(500, 16),
         runtime=scaled(10),
-    params:
-        call=call("corpus.phrases.add_phrases"),
     script:
-        "../scripts/job.py"
-
-
-TOKENS = (rules.add_phrases if CONFIG["phrases"] else rules.tokenise).output[0]
+        "../scripts/add_phrases.py"
 
 
 rule vocabulary:
     input:
-        tokens=each_step(TOKENS),
-        background=rules.background.output.background,
-        accounts=rules.census.output.accounts,
+        each_step(TOKENS),
+        BACKGROUND,
+        paths.LANGUAGES,
+        CENSUS,
     output:
-        vocabulary="results/vocabulary.parquet",
-        words="results/corpus/words.parquet",
-        users="results/corpus/users.parquet",
-        left_out="results/corpus/left_out.parquet",
-        summary="results/corpus/filters.json",
+        **paths.VOCABULARY,
     log:
         "results/logs/vocabulary.log",
     conda:
@@ -106,9 +75,6 @@ rule vocabulary:
         mem_mb=scaled(900, 0.2),
         runtime=scaled(10, 0.005),
     params:
-        call=call("corpus.vocabulary.build_vocabulary"),
-        filters=CONFIG["filters"],
-        pseudo_count=CONFIG["pseudo_count"],
-        tokeniser=TOKENISER,
+        settings=only(*TOKENISING, "phrases", "filters", "pseudo_count"),
     script:
-        "../scripts/job.py"
+        "../scripts/vocabulary.py"

@@ -1,0 +1,1 @@
+"""From posts to steps, tokens, a vocabulary and each step's matrices."""

@@ -1,0 +1,98 @@
+"""One time step's posts as word ids: tokenised once, read by everything after."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from listn.corpus.census import step_posts
+from listn.corpus.languages import other_languages
+from listn.corpus.names import joined_names
+from listn.periods import Step
+from listn.sources.records import rebatch
+from listn.text.counting import count_by_group
+from listn.text.tokeniser import Tokeniser, concatenate, encode
+from listn.values import Census, StepTokens, Tokens, conform, places_in
+
+if TYPE_CHECKING:
+    from listn.settings import Settings
+
+POSTS = {
+    **{"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64, "member": pl.Int32},
+    **{"community": pl.String, "thread": pl.Int32, "entries": pl.Int32, "tokens": pl.Int32},
+}
+BATCH_POSTS, BATCH_BYTES = 250_000, 48 * 2**20
+
+
+def kept_posts(
+    posts: list[pl.LazyFrame], step: dict[str, Any], excluded: pl.LazyFrame
+) -> pl.LazyFrame:
+    key = pl.col.source.cast(pl.UInt64) * 2**32 + pl.col.record
+    left_out = excluded.filter(pl.col.time.is_between(step["start"], step["end"])).select(key)
+    inside = step_posts(posts, Step(step["name"], step["start"], step["end"]))
+    return inside.filter(~key.is_in(left_out.collect().to_series().implode()))
+
+
+def text_batches(posts: pl.LazyFrame) -> Iterator[pl.Series]:
+    chunks = posts.select("text").collect_batches(chunk_size=25_000)
+    return (batch["text"] for batch in rebatch(iter(chunks), BATCH_POSTS, BATCH_BYTES))
+
+
+def step_tokens(
+    tokens: Tokens, posts: pl.DataFrame, authors: pl.Series, tally: dict[str, Any]
+) -> StepTokens:
+    member = posts["member"].to_numpy()
+    usage = count_by_group(tokens.ids, tokens.lengths, len(tokens.words), member, len(authors))
+    cells = usage.tocoo()
+    words = {"word": tokens.words, "count": usage.sum(axis=0), "titled": tokens.titled}
+    written = np.bincount(member, posts["tokens"].to_numpy())
+    members = {"author": authors, "posts": np.bincount(member), "tokens": written}
+    used = {"member": cells.row, "word": cells.col, "count": cells.data}
+    return StepTokens(
+        conform(words, {"word": pl.String, "count": pl.Int64, "titled": pl.Int64}),
+        conform(members, {"author": pl.String, "posts": pl.Int64, "tokens": pl.Int64}),
+        conform(posts.with_columns(entries=tokens.lengths), POSTS).lazy(),
+        conform({"word": tokens.ids}, {"word": pl.Int32}).lazy(),
+        conform(used, dict.fromkeys(used, pl.Int32)).lazy(),
+        tally,
+    )
+
+
+def tokenise_posts(
+    posts: pl.LazyFrame,
+    tokeniser: Tokeniser,
+    boundaries: bool = False,
+    handles: pl.Series | None = None,
+    languages: pl.DataFrame | None = None,
+) -> StepTokens:
+    known = posts.select("source", "record", "time", "author", "community", "thread").collect()
+    tokens = concatenate([tokeniser.split(one, boundaries, handles) for one in text_batches(posts)])
+    foreign = {}
+    if languages is not None and languages.height:
+        language = other_languages(tokens, encode(known["author"])[1], languages)
+        if foreign := dict(language.drop_nulls().value_counts().iter_rows()):
+            tokens = tokens.of_texts(language.is_null().to_numpy())
+            known = known.filter(language.is_null())
+    authors = known["author"].unique().sort()
+    _, thread = encode(known["thread"].fill_null(""))
+    known = known.with_columns(
+        member=places_in(known["author"], authors),
+        thread=pl.when(pl.col.thread.is_not_null()).then(pl.Series(thread)),
+        tokens=tokens.lengths,
+    )
+    tally = {"size": tokens.size, "removed": tokens.removed, "other_languages": foreign}
+    return step_tokens(tokens, known, authors, tally)
+
+
+def tokenise_step(
+    posts: list[pl.LazyFrame],
+    census: Census,
+    step: str,
+    languages: pl.DataFrame,
+    settings: "Settings",
+) -> StepTokens:
+    kept = kept_posts(posts, census.steps[census.step_names.index(step)], census.excluded)
+    tokeniser = Tokeniser.of(settings)
+    handles = joined_names(census.accounts.collect(), tokeniser)
+    return tokenise_posts(kept, tokeniser, settings.phrases, handles, languages)

@@ -1,0 +1,146 @@
+"""The user and word filters."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from listn.corpus.languages import mixed_in
+from listn.corpus.names import is_member_name
+from listn.corpus.rates import term_rates
+from listn.messages import InputError, listing, notice
+from listn.text.counting import count_by_group
+from listn.text.tokeniser import Tokeniser
+from listn.values import Background, StepTokens, Vocabulary, places_in
+
+if TYPE_CHECKING:
+    from listn.settings import Settings
+
+COUNTED = ("word", "count", "users")
+# Users are taken in blocks of about this many tokens, so memory does not grow with the corpus.
+BLOCK_TOKENS = 20_000_000
+
+
+def all_members(steps: list[StepTokens]) -> pl.DataFrame:
+    return (
+        pl.concat(step.members for step in steps)
+        .group_by("author")
+        .agg(pl.col.posts.sum(), pl.col.tokens.sum(), steps=pl.len())
+        .sort("author")
+    )
+
+
+def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
+    """Every word with its count and distinct users among `users`."""
+    words = (
+        pl.concat(step.words for step in steps)
+        .group_by("word")
+        .agg(all_count=pl.col("count").sum(), titled=pl.col.titled.sum())
+        .sort("all_count", "word", descending=[True, False])
+    )
+    word_ids = [places_in(step.words["word"], words["word"]) for step in steps]
+    user_ids = [places_in(step.members["author"], users["author"]) for step in steps]
+    block_of_user = users["tokens"].cum_sum().to_numpy() // BLOCK_TOKENS
+    counts, distinct = np.zeros(words.height), np.zeros(words.height, np.int64)
+    for block in np.unique(block_of_user):
+        ids, lengths, groups = [], [], []
+        for step, word_id, user_id in zip(steps, word_ids, user_ids, strict=True):
+            # Members are sorted by name in every step, so a block is one range of rows.
+            inside = np.flatnonzero((user_id >= 0) & (block_of_user[user_id] == block))
+            if not len(inside):
+                continue
+            low, high = int(inside[0]), int(inside[-1])
+            usage = step.usage.filter(pl.col.member.is_between(low, high)).collect()
+            member = usage["member"].to_numpy()
+            ids.append(word_id[usage["word"].to_numpy()])
+            lengths.append(np.bincount(member - low, minlength=high - low + 1))
+            groups.append(user_id[low : high + 1])
+            kept = usage["count"].to_numpy() * (user_id >= 0)[member]
+            counts += np.bincount(ids[-1], kept, words.height)
+        pairs = count_by_group(
+            np.concatenate(ids),
+            np.concatenate(lengths),
+            words.height,
+            np.concatenate(groups),
+            users.height,
+        )
+        distinct += np.bincount(pairs.indices, minlength=words.height)
+    return words.with_columns(count=counts.astype(np.int64), users=distinct).with_columns(
+        titled=pl.col.titled * pl.col("count") // pl.col.all_count.clip(1)
+    )
+
+
+def _check_text(
+    tallies: list[dict[str, Any]], members: pl.DataFrame, language: str
+) -> dict[str, Any]:
+    """What cleaning removed, and the posts in other languages."""
+    foreign = sum((Counter(tally["other_languages"]) for tally in tallies), Counter[str]())
+    total = foreign.total() + int(members["posts"].sum())
+    languages = listing((f"{name} {posts:,}" for name, posts in foreign.most_common()), 3)
+    if 2 * foreign.total() > total:
+        raise InputError(
+            f"{foreign.total():,} of the {total:,} posts are not in `language: "
+            f"{language}`. They seem to be in: {languages}. Set `language` to theirs, "
+            "or choose the communities that write in it."
+        )
+    removed, size = (sum(tally[name] for tally in tallies) for name in ("removed", "size"))
+    notice(
+        f"Cleaning removed {removed / size:.1%} of the text, as quotations, code, links and markup."
+        + f" {foreign.total():,} posts in other languages are left out: {languages}."
+        * bool(foreign)
+    )
+    return {"text_removed": round(removed / size, 4), "posts_in_other_languages": foreign.total()}
+
+
+def build_vocabulary(
+    steps: list[StepTokens],
+    background: Background,
+    languages: pl.DataFrame,
+    accounts: pl.DataFrame,
+    settings: "Settings",
+) -> Vocabulary:
+    min_steps, min_users = settings.filters.min_steps, settings.filters.min_users
+    members = all_members(steps)
+    reading = _check_text([step.tally for step in steps], members, settings.language)
+    active = members.filter(pl.col.steps >= min_steps)
+    if active.is_empty():
+        raise InputError(
+            f"No user is active in {min_steps} steps: the corpus has {len(steps)}, and the most "
+            f"for any user is {members['steps'].max()!s}. Lower `filters.min_steps`, or choose a "
+            "shorter `corpus.step`."
+        )
+    seen = _count_words(steps, active)
+    common = seen.filter(pl.col.users >= min_users)
+    rates = term_rates(common, seen, background, settings.pseudo_count)
+    common = common.with_columns(background=rates + mixed_in(seen, common["word"], languages))
+    tokeniser = Tokeniser.of(settings)
+    keep = tokeniser.terms(settings.filters.keep_words)
+    is_name = is_member_name(common, accounts, background, tokeniser, steps, keep)
+    kept = common.filter(~is_name).sort("count", "word", descending=[True, False])
+    if kept.is_empty():
+        raise InputError(
+            f"No word is used by {min_users} users: {active.height:,} users pass the filter, and "
+            f"the most for any word is {seen['users'].max() or 0!s}. Lower `filters.min_users` or "
+            "`filters.min_steps`."
+        )
+    rare, names = seen.filter(pl.col.users < min_users), common.filter(is_name)
+    reasons = (("too_few_users", rare), ("member_name", names))
+    left_out = pl.concat(part.select(*COUNTED, reason=pl.lit(why)) for why, part in reasons)
+    summary = {
+        "members": members.height,
+        "users_kept": active.height,
+        "words": seen.height,
+        "words_kept": kept.height,
+        "words_with_too_few_users": rare.height,
+        "words_that_are_names": names.height,
+        "min_steps": min_steps,
+        "min_users": min_users,
+    }
+    notice(
+        f"Kept {active.height:,} of {members.height:,} users (min_steps {min_steps}) and "
+        f"{kept.height:,} of {seen.height:,} words: {rare.height:,} have under {min_users} users, "
+        f"and {names.height:,} are members' names."
+    )
+    words, users = kept.select(*COUNTED, "background", "titled"), active.drop("tokens")
+    return Vocabulary(words, users, left_out.lazy(), summary | reading)

@@ -1,0 +1,1 @@
+"""Metrics, the annotation sheet, and the paper's tables and figures."""

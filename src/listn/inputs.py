@@ -1,0 +1,77 @@
+"""The files that the settings name."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from listn.messages import InputError
+from listn.settings import Settings
+from listn.sources.folders import expand
+from listn.store import paths
+from listn.store.sheets import is_blank
+from listn.store.whole import replacing
+
+# The first release kept its sample beside the sheets too.
+_WRITTEN_BESIDE_SHEETS = (*paths.VERDICTS.values(), f"{paths.SHEETS}/sample.parquet")
+
+
+def source_name(path: Path) -> str:
+    """The start of the name under which a file's posts are kept. Sources are read in its order."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", path.name)[:40] + "-"
+
+
+class Inputs:
+    """Each setting's files, found when first asked for. Relative paths start at `root`."""
+
+    def __init__(self, settings: Settings, root: Path = Path()) -> None:
+        self.settings, self.root = settings, root
+        self.downloads = {root / paths.DOWNLOADS / name for name in settings.downloads}
+        ours = (str(paths.RESULTS), str(paths.DOWNLOADS), *_WRITTEN_BESIDE_SHEETS)
+        self._ours = {(root / path).resolve() for path in ours}
+
+    def _find(self, entries: list[str], setting: str, others: set[Path]) -> list[Path]:
+        def has_other_use(path: Path) -> bool:
+            return path.resolve() in others or is_blank(path)
+
+        files = []
+        for path in (self.root / Path(entry).expanduser() for entry in entries):
+            is_text = setting != "corpus.paths"
+            files += (
+                [path] if path in self.downloads else expand(path, setting, is_text, has_other_use)
+            )
+        return list({path.resolve(): path for path in files}.values())
+
+    def table(self, setting: str) -> list[Path]:
+        """The files of a setting other than the posts."""
+        value = self.settings.select(setting)[setting]
+        entries = value if isinstance(value, list) else [value] * (value is not None)
+        files = self._find([entry for entry in entries if entry != "wordfreq"], setting, self._ours)
+        if len(files) > 1 and not isinstance(value, list):
+            raise InputError(f"`{setting}` takes one file, but {value} matches {len(files)}.")
+        return files or [paths.BOTS] * (setting == "corpus.bots")
+
+    @cached_property
+    def tables(self) -> dict[str, list[Path]]:
+        names = ("lexicons", "annotations", "test_set", "standard_words", "background")
+        return {name: self.table(name) for name in (*names, "corpus.categories", "corpus.bots")}
+
+    @cached_property
+    def posts(self) -> list[Path]:
+        """A folder of posts may also hold the tables that other settings name."""
+        entries = self.settings.corpus.paths
+        named = {(self.root / Path(entry).expanduser()).resolve() for entry in entries}
+        others = {path.resolve() for files in self.tables.values() for path in files} - named
+        found = self._find(entries, "corpus.paths", self._ours | others)
+        if not (posts := [path for path in found if path.resolve() not in others]):
+            raise InputError("`corpus.paths` holds only tables that other settings name.")
+        return sorted(posts, key=lambda path: (source_name(path), path))
+
+    def fetch_downloads(self) -> None:
+        """Those that a setting names and that are not there yet. The workflow has a rule for it."""
+        named = {path for files in self.tables.values() for path in files}
+        for path in sorted(self.downloads & named):
+            if not path.exists():
+                from listn.sources.download import download
+
+                with replacing(path) as partial:
+                    download(self.settings.downloads[path.name], partial)

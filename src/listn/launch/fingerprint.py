@@ -1,0 +1,101 @@
+"""What Snakemake does not notice by itself: edits to the library, and swapped input files."""
+
+import ast
+import contextlib
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from listn.store.paths import STATE
+from listn.store.whole import checksum, write_text
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A smaller file is known by its content, a larger one by its size and time. A move keeps both.
+HASHED_BYTES = 256 * 2**20
+_MEMORY = STATE / "fingerprints.json"
+_ASSETS = (".js", ".css", ".html", ".json")
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+
+
+class _Running(ast.NodeTransformer):
+    """Drops what never runs: docstrings, and imports that only a type checker reads."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        return None if getattr(node.test, "id", "") == "TYPE_CHECKING" else self.generic_visit(node)
+
+
+def running_tree(path: Path) -> ast.AST:
+    return _Running().visit(ast.parse(path.read_bytes()))
+
+
+def imported(tree: ast.AST) -> Iterator[str]:
+    """Dotted names, among which are all the modules that the code imports."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+def _read_code(path: Path) -> tuple[str, list[str]]:
+    """The digest of a file's syntax tree, and the library's files that it needs."""
+    if path.suffix != ".py":
+        return checksum(path), []
+    tree = running_tree(path)
+    modules = (name.split(".") for name in imported(tree))
+    needs = [
+        PACKAGE.joinpath(*inner).with_suffix(".py")
+        for top, *inner in modules
+        if top == "listn" and inner
+    ]
+    texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    needs += [
+        path.parent / text for text in texts if isinstance(text, str) and text.endswith(_ASSETS)
+    ]
+    return _digest(ast.dump(tree)), sorted({str(one) for one in needs if one.is_file()})
+
+
+class Fingerprints:
+    """Each file is read again only when it has been touched."""
+
+    def __init__(self) -> None:
+        self._known = json.loads(_MEMORY.read_bytes()) if _MEMORY.exists() else {}
+        self._used: dict[str, Any] = {}
+
+    def _of(self, path: Path, read: Callable[[Path], Any]) -> Any:
+        status = path.stat()
+        version = f"{path.absolute()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        if version not in self._used:
+            self._used[version] = self._known.get(version) or read(path)
+        return self._used[version]
+
+    def content(self, path: Path) -> str:
+        """It changes even when an older file takes this one's place."""
+        if (status := path.stat()).st_size > HASHED_BYTES:
+            return f"{status.st_size} {status.st_mtime_ns}"
+        return self._of(path, checksum)
+
+    def files_needed(self, script: Path) -> list[Path]:
+        found, waiting = set(), [script]
+        while waiting:
+            if (path := waiting.pop()) not in found:
+                found.add(path)
+                waiting += map(Path, self._of(path, _read_code)[1])
+        return sorted(found)
+
+    def code(self, script: Path) -> str:
+        """Of a script and all that it imports from the library. Comments do not count."""
+        return _digest(*sorted(self._of(path, _read_code)[0] for path in self.files_needed(script)))
+
+    def remember(self) -> None:
+        if self._used.keys() != self._known.keys():
+            with contextlib.suppress(OSError):  # it only saves time
+                write_text(_MEMORY, json.dumps(self._used))

@@ -1,0 +1,1 @@
+"""The ranking, and the evidence beside each term."""

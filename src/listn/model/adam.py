@@ -1,0 +1,211 @@
+"""The paper's procedure: AdamW on batches of one step's users, stopped early on held-out cells."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from listn.messages import log
+from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.objective import Factors, Matrices, Objective, filled_rows, neighbours
+from listn.model.workers import Workers
+
+if TYPE_CHECKING:
+    from listn.settings import Adam
+
+START_RANGE = 0.05
+WEIGHT_DECAY = 0.01
+BLOCK_COLUMNS = 2048
+
+
+class Trainer:
+    """A batch updates its own step's tables, and carries its share of their penalty."""
+
+    def __init__(
+        self,
+        steps: list[Matrices],
+        objective: Objective,
+        settings: "Adam",
+        seed: int,
+        workers: Workers,
+    ) -> None:
+        self.steps, self.settings, self.seed, self.workers = steps, settings, seed, workers
+        self.holdouts = draw_holdouts(steps, seed)
+        self.active = [np.flatnonzero(sum(map(filled_rows, step))) for step in steps]
+        batches = len(self.batches(0)) if settings.penalty_per_batch else 1
+        self.objective = replace(
+            objective, lambda1=objective.lambda1 * batches, lambda2=objective.lambda2 * batches
+        )
+        rng = np.random.default_rng(seed)
+
+        def table(rows: int) -> Tensor:
+            drawn = START_RANGE * rng.random(
+                (len(steps), rows, objective.dimensions + 1), np.float32
+            )
+            drawn[:, :, -1] = 0
+            return self._tensor(drawn.astype(steps[0][0].dtype, copy=False))
+
+        self.factors = Factors(table(steps[0][0].shape[0]), [table(m.shape[1]) for m in steps[0]])
+        self.means = [torch.zeros_like(table) for table in self.factors.tables]
+        self.squares = [torch.zeros_like(table) for table in self.factors.tables]
+        self.updates = torch.zeros(len(steps), device=workers.device)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.workers.device)
+
+    def batches(self, epoch: int) -> list[tuple[int, np.ndarray]]:
+        rng, size = np.random.default_rng([self.seed, epoch]), self.settings.batch_size
+        batches = [
+            (step, shuffled[start : start + size])
+            for step, shuffled in enumerate(map(rng.permutation, self.active))
+            for start in range(0, len(shuffled), size)
+        ]
+        return [batches[number] for number in rng.permutation(len(batches))]
+
+    def train(self, step: int, users: np.ndarray) -> None:
+        """One update from these users' rows of every matrix."""
+        share = len(users) / len(self.active[step])
+        gradient = torch.zeros_like(self.factors.users[step])
+        for kind, matrix in enumerate(self.steps[step]):
+            rows = users[matrix.indptr[users + 1] > matrix.indptr[users]]
+            gradient[self._tensor(rows)] += self._train_columns(step, kind, rows, share)
+        self.workers.over(
+            len(gradient),
+            lambda part: self.apply(0, step, part, gradient[part], share),
+            BLOCK_COLUMNS,
+        )
+        self.updates[step] += 1
+
+    def _train_columns(self, step: int, kind: int, rows: np.ndarray, share: float) -> Tensor:
+        """Update W or V, and return the gradient of the users."""
+        holdout, table = self.holdouts[step][kind], self.factors.columns[kind][step]
+        cells = self.steps[step][kind][rows].T.tocsr()
+        cell_columns = self._tensor(np.repeat(np.arange(len(table)), np.diff(cells.indptr)))
+        cell_rows, values = self._tensor(cells.indices), self._tensor(cells.data)
+        column_folds = self._tensor(holdout.column_folds).long()
+        row_folds = self._tensor(holdout.row_folds[rows])
+        folds = torch.arange(int(holdout.column_folds.max()) + 1, device=table.device)
+        # For each fold of columns, twice the weight of each user's cell: zero if held out.
+        kept = (folds[:, None] != row_folds).to(table.dtype) * (2 * self.objective.weights[kind])
+        x = self.factors.users[step][self._tensor(rows)]
+        bias = x[:, -1].clone()
+        x[:, -1] = 1
+
+        def train_block(part: slice) -> Tensor:
+            y, inside = table[part], slice(cells.indptr[part.start], cells.indptr[part.stop])
+            at = (cell_columns[inside] - part.start, cell_rows[inside])
+            error = torch.addmm(bias, y, x.T)
+            stored = error[at] - values[inside]
+            error.mul_(self.objective.zero_weight)[at] = stored
+            error.mul_(kept[column_folds[part]])
+            for_users = error.T @ y
+            for_users[:, -1] = error.sum(0)
+            self.apply(kind + 1, step, part, error @ x, share)
+            return for_users
+
+        return torch.stack(self.workers.over(len(table), train_block, BLOCK_COLUMNS)).sum(0)
+
+    def apply(self, number: int, step: int, part: slice, gradient: Tensor, share: float) -> None:
+        table, objective = self.factors.tables[number], self.objective
+        beside, for_bias = neighbours(table, step), gradient[:, -1].clone()
+        ridge = objective.lambda1 + objective.lambda2 * len(beside)
+        gradient.add_(table[step, part], alpha=2 * share * ridge)
+        for other in beside:
+            gradient.sub_(other[part], alpha=2 * share * objective.lambda2)
+        gradient[:, -1] = for_bias
+        self.descend(number, step, part, gradient)
+
+    def descend(self, number: int, step: int, part: slice, gradient: Tensor) -> None:
+        adamw(
+            [self.factors.tables[number][step, part]],
+            [gradient],
+            [self.means[number][step, part]],
+            [self.squares[number][step, part]],
+            [],
+            [self.updates[step].clone()],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=self.settings.learning_rate,
+            weight_decay=WEIGHT_DECAY,
+            eps=1e-8,
+            maximize=False,
+        )
+
+
+class _Checkpoint:
+    """Everything that an interrupted fit needs, valid only for the same data, settings and code."""
+
+    def __init__(self, path: Path, trainer: Trainer, best: Factors) -> None:
+        self.path = path
+        self.state = [*trainer.factors.tables, *trainer.means, *trainer.squares, *best.tables]
+        self.state.append(trainer.updates)
+        digest = hashlib.sha256(repr((trainer.objective, trainer.settings, trainer.seed)).encode())
+        digest.update(Path(__file__).read_bytes())
+        for matrix in (matrix for step in trainer.steps for matrix in step):
+            digest.update(repr(matrix.shape).encode())
+            for array in (matrix.indptr, matrix.indices, matrix.data):
+                digest.update(array.tobytes())
+        self.key = digest.hexdigest()
+
+    def restore(self) -> list[float]:
+        if not self.path.exists():
+            return []
+        with np.load(self.path) as saved:
+            if str(saved["key"]) != self.key:
+                return []
+            for number, tensor in enumerate(self.state):
+                tensor.copy_(torch.from_numpy(saved[f"arr_{number}"]))
+            log.info(f"Resuming after epoch {len(saved['losses'])}.")
+            return [float(loss) for loss in saved["losses"]]
+
+    def save(self, losses: list[float]) -> None:
+        partial = self.path.with_suffix(".partial.npz")
+        np.savez(partial, *(t.cpu().numpy() for t in self.state), key=self.key, losses=losses)
+        partial.replace(self.path)
+
+
+def _stalled(losses: list[float], settings: "Adam") -> bool:
+    best, since = np.inf, 0
+    for loss in losses:
+        best, since = (loss, 0) if loss < best * (1 - settings.tolerance) else (best, since + 1)
+    return since >= settings.patience
+
+
+def fit_adam(
+    steps: list[Matrices],
+    objective: Objective,
+    settings: "Adam",
+    seed: int,
+    workers: Workers,
+    report: Callable[[float, Factors], None],
+    checkpoint: Path | None = None,
+) -> tuple[Factors, bool]:
+    """The best factors, and whether training stopped early. `report` hears each epoch's held-out
+    loss."""
+    trainer = Trainer(steps, objective, settings, seed, workers)
+    best = trainer.factors.clone()
+    saver = _Checkpoint(checkpoint, trainer, best) if checkpoint else None
+    losses = saver.restore() if saver else []
+    for loss in losses:
+        report(loss, trainer.factors)
+    while len(losses) < settings.max_epochs and not _stalled(losses, settings):
+        for step, users in trainer.batches(len(losses)):
+            trainer.train(step, users)
+        losses.append(held_out_loss(steps, trainer.holdouts, trainer.factors, objective, workers))
+        if not losses[-1] > min(losses):
+            for kept, table in zip(best.tables, trainer.factors.tables, strict=True):
+                kept.copy_(table)
+        if saver:
+            saver.save(losses)
+        report(losses[-1], trainer.factors)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
+    return best, _stalled(losses, settings)

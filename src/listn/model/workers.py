@@ -1,0 +1,55 @@
+"""Where a fit runs: its device, and on a CPU its threads."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+from listn.messages import InputError
+
+Result = TypeVar("Result")
+BLOCK_ROWS = 1024
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError(
+            "`model.device` is cuda, but PyTorch finds no GPU here. Set it to auto or cpu, or run "
+            "on a GPU with a CUDA build of PyTorch."
+        )
+    return torch.device(name)
+
+
+class Workers:
+    """Runs a function over blocks of rows.
+
+    On a CPU the blocks are fixed and each gets one thread, so that sums are always taken in the
+    same order and the result does not depend on the number of threads. A GPU takes all rows
+    at once. As a context, it leaves torch's own number of threads as it found it.
+    """
+
+    def __init__(self, device: torch.device, threads: int = 1) -> None:
+        self.device = device
+        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+
+    def __enter__(self) -> "Workers":
+        self._callers_threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(self._callers_threads)
+
+    def over(
+        self, rows: int, work: Callable[[slice], Result], size: int = BLOCK_ROWS
+    ) -> list[Result]:
+        if self.device.type != "cpu" or rows <= size:
+            return [work(slice(0, rows))]
+        return self.each(work, [slice(at, min(at + size, rows)) for at in range(0, rows, size)])
+
+    def each(self, work: Callable[..., Result], items: Iterable[object]) -> list[Result]:
+        return list(self._pool.map(work, items))

@@ -1,0 +1,276 @@
+"""How each value is made in this process. The workflow's scripts make the same calls."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from listn.corpus.adjacency import link_users
+from listn.corpus.background import count_background
+from listn.corpus.census import take_census
+from listn.corpus.content import count_step
+from listn.corpus.languages import language_rates
+from listn.corpus.phrases import add_phrases, find_phrases
+from listn.corpus.steps import tokenise_step
+from listn.corpus.vocabulary import build_vocabulary
+from listn.labels.annotations import merge_annotations
+from listn.labels.categories import match_categories
+from listn.labels.wordlists import gather_known, mark_standard
+from listn.lexicon.credits import credits
+from listn.lexicon.ranking import rank_words
+from listn.lexicon.signals import gather_signals
+from listn.lexicon.subgroups import find_subgroups
+from listn.lexicon.table import build_lexicon
+from listn.machine import usable_cores
+from listn.messages import NOTICE, log
+from listn.model.fit import fit_model
+from listn.model.variants import LISTN_C, LISTN_CA, models_for
+from listn.progress import Progress, cost
+from listn.scoring.baselines import score_baselines
+from listn.scoring.bootstrap import score_word2vec
+from listn.scoring.clusters import score_clusters
+from listn.scoring.methods import score_model
+from listn.scoring.table import combine_scores
+from listn.sources.posts import PostReader, in_memory
+from listn.store import slots
+from listn.study import Study
+from listn.values import (
+    Background,
+    Census,
+    Counts,
+    Embeddings,
+    Lexicon,
+    Scores,
+    StepTokens,
+    Subgroups,
+    Vocabulary,
+)
+
+T = TypeVar("T")
+_RECIPES: dict[slots.Slot[Any], Callable[..., Any]] = {}
+
+
+def makes(slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    return lambda recipe: _RECIPES.setdefault(slot, recipe)
+
+
+class _Reporter(logging.Handler):
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self.progress = progress
+
+    def emit(self, record: logging.LogRecord) -> None:
+        (self.progress.say if record.levelno >= NOTICE else self.progress.show)(record.getMessage())
+
+
+@contextmanager
+def working(study: Study) -> Iterator[None]:
+    """Shows progress, and takes sums in the same order as the workflow's jobs do. Both the log
+    and the number of threads are left as they were."""
+    if study.progress:
+        yield
+        return
+    study.progress = Progress(silent=not study.shows_progress)
+    reporter, level = _Reporter(study.progress), log.level
+    log.addHandler(reporter)
+    log.setLevel(logging.INFO)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        log.removeHandler(reporter)
+        log.setLevel(level)
+        study.progress.clear()
+        study.progress = None
+
+
+def make(study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
+    with working(study):
+        assert study.progress
+        value = _RECIPES[slot](study, **where)
+        study.progress.show("")
+        return value
+
+
+def make_lexicon(study: Study) -> None:
+    """Stage by stage, with the user's small tables first, so that a fault in one shows at once."""
+    stages: dict[str, Callable[[], object]] = {
+        "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
+        "ingest": study.posts,
+        "census": lambda: (study.get(slots.CENSUS), study.get(slots.CATEGORIES)),
+        "tokenise": study.tokens,
+        "vocabulary": lambda: study.get(slots.STANDARD),
+        "content": lambda: study.each_step(slots.COUNTS),
+        "fit": lambda: _fit(study),
+        "signals": lambda: study.get(slots.RANKING),
+        "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.LEXICON)),
+    }
+    costs = [cost(rule, 1) for rule in stages]
+    with working(study):
+        assert study.progress
+        for number, (rule, work) in enumerate(stages.items()):
+            study.progress.start(rule)
+            work()
+            study.progress.reach(sum(costs[: number + 1]) / sum(costs))
+
+
+def _bots(study: Study) -> Path:
+    return study.inputs.table("corpus.bots")[0]
+
+
+def _fit(study: Study, model: str = LISTN_C) -> Embeddings:
+    return study.get(slots.EMBEDDINGS, model=model)
+
+
+def _annotated(study: Study) -> pl.DataFrame | None:
+    return study.get(slots.ANNOTATED) if study.settings.annotations else None
+
+
+@makes(slots.POSTS)
+def ingest(study: Study, source: str) -> pl.LazyFrame:
+    reader = PostReader(study.origins[source], study.settings.corpus, _bots(study))
+    posts = in_memory(reader)
+    study.put(slots.TALLY, reader.tally(), source=source)
+    return posts
+
+
+@makes(slots.CENSUS)
+def census(study: Study) -> Census:
+    return take_census(study.posts(), study.each_source(slots.TALLY), study.settings)
+
+
+@makes(slots.BACKGROUND)
+def background(study: Study) -> Background:
+    return count_background(study.inputs.table("background"), _bots(study), study.settings)
+
+
+@makes(slots.LANGUAGES)
+def languages(study: Study) -> pl.DataFrame:
+    return language_rates(study.get(slots.BACKGROUND), study.settings)
+
+
+@makes(slots.TOKENS)
+def tokenise(study: Study, step: str) -> StepTokens:
+    census, rates = study.get(slots.CENSUS), study.get(slots.LANGUAGES)
+    return tokenise_step(study.posts(), census, step, rates, study.settings)
+
+
+@makes(slots.PHRASES)
+def phrases(study: Study) -> pl.DataFrame:
+    steps = list(study.each_step(slots.TOKENS).values())
+    return find_phrases(steps, study.get(slots.BACKGROUND), study.settings.filters.min_users)
+
+
+@makes(slots.PHRASED)
+def phrased(study: Study, step: str) -> StepTokens:
+    return add_phrases(study.get(slots.TOKENS, step=step), study.get(slots.PHRASES))
+
+
+@makes(slots.VOCABULARY)
+def vocabulary(study: Study) -> Vocabulary:
+    accounts = study.get(slots.CENSUS).accounts.collect()
+    ordinary, rates = study.get(slots.BACKGROUND), study.get(slots.LANGUAGES)
+    return build_vocabulary(study.tokens(), ordinary, rates, accounts, study.settings)
+
+
+@makes(slots.COUNTS)
+def content(study: Study, step: str) -> Counts:
+    return count_step(study.step_tokens(step), study.get(slots.VOCABULARY))
+
+
+@makes(slots.ADJACENCY)
+def adjacency(study: Study, step: str) -> pl.LazyFrame:
+    cap = study.settings.model.thread_cap
+    return link_users(step, study.step_tokens(step), study.get(slots.VOCABULARY), cap)
+
+
+@makes(slots.KNOWN)
+def known(study: Study) -> pl.DataFrame:
+    return gather_known(study.inputs.table("lexicons"), study.settings)
+
+
+@makes(slots.STANDARD)
+def standard(study: Study) -> pl.DataFrame:
+    words, lists = study.get(slots.VOCABULARY), study.inputs.table("standard_words")
+    return mark_standard(words, lists, study.get(slots.BACKGROUND), study.settings)
+
+
+@makes(slots.CATEGORIES)
+def categories(study: Study) -> pl.DataFrame:
+    tables = study.inputs.table("corpus.categories")
+    return match_categories(tables, study.posts(), study.settings.table_encoding)
+
+
+@makes(slots.ANNOTATED)
+def annotations(study: Study) -> pl.DataFrame:
+    sheets = study.inputs.table("annotations")
+    return merge_annotations(sheets, study.get(slots.KNOWN), study.settings).labels
+
+
+@makes(slots.EMBEDDINGS)
+def fit(study: Study, model: str) -> Embeddings:
+    links = study.each_step(slots.ADJACENCY) if model == LISTN_CA else {}
+    counts, words = study.each_step(slots.COUNTS), study.get(slots.VOCABULARY)
+    return fit_model(counts, links, words, study.settings.model, usable_cores())
+
+
+@makes(slots.SIGNALS)
+def signals(study: Study) -> pl.DataFrame:
+    words, counts = study.get(slots.VOCABULARY), study.each_step(slots.COUNTS)
+    return gather_signals(words, study.tokens(), counts, _fit(study), usable_cores())
+
+
+@makes(slots.RANKING)
+def recommended(study: Study) -> pl.DataFrame:
+    return rank_words(study.get(slots.SIGNALS), study.get(slots.KNOWN), _annotated(study))
+
+
+@makes(slots.SUBGROUPS)
+def subgroups(study: Study) -> Subgroups:
+    return find_subgroups(_fit(study), study.each_step(slots.COUNTS), study.settings)
+
+
+@makes(slots.LEXICON)
+def lexicon(study: Study) -> Lexicon:
+    return build_lexicon(
+        study.get(slots.RANKING),
+        study.get(slots.SIGNALS),
+        study.get(slots.VOCABULARY),
+        study.get(slots.STANDARD),
+        study.get(slots.KNOWN),
+        study.get(slots.SUBGROUPS),
+    )
+
+
+@makes(slots.CREDITS)
+def credit(study: Study) -> str:
+    return credits(study.settings.background == ["wordfreq"])
+
+
+@makes(slots.SCORES)
+def scores(study: Study) -> Scores:
+    settings, words, terms = study.settings, study.get(slots.VOCABULARY), study.get(slots.KNOWN)
+    counts, groups = study.each_step(slots.COUNTS), study.get(slots.CATEGORIES)
+    assert study.progress
+    parts = [score_baselines(words, study.get(slots.BACKGROUND), counts, groups)]
+    if terms.height:
+        from listn.scoring.word2vec import train_word2vec
+
+        study.progress.start("word2vec")
+        parts.append(
+            score_word2vec(train_word2vec(study.tokens(), words, settings.word2vec), terms)
+        )
+    study.progress.start("kmeans")
+    fits = [_fit(study, model) for model in models_for(study.get(slots.CENSUS).steps)]
+    parts += [score_model(one, counts, groups, terms, settings.scoring.biases) for one in fits]
+    parts += [
+        score_clusters(one, k, seed, settings)
+        for one in fits
+        for k in settings.clusters.k
+        for seed in settings.clusters.seeds
+    ]
+    return combine_scores([*parts, study.get(slots.RANKING)])

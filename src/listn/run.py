@@ -1,0 +1,125 @@
+"""A study's results, for notebooks and for the `listn` command."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from listn.corpus.concordance import find_uses, spread, with_text
+from listn.explain import explain
+from listn.messages import InputError, listing
+from listn.model.variants import LISTN_C, models_for
+from listn.sources.normalise import community_names
+from listn.store import slots
+from listn.study import Study
+from listn.text.excerpts import excerpts
+from listn.text.tokeniser import Tokeniser
+from listn.values import Embeddings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Run:
+    """What `listn.fit` and `listn.load_run` return. Words may be given in any letter case."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._tokeniser = study, Tokeniser.of(study.settings)
+
+    def __repr__(self) -> str:
+        summary, steps = self._study.get(slots.CENSUS).summary, self.steps
+        return f"<listn.Run: {summary['posts_kept']:,} posts, {steps[0]} to {steps[-1]}>"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._study.settings.model_dump()
+
+    @property
+    def steps(self) -> list[str]:
+        """The names of the time steps, such as 2018-04."""
+        return self._study.step_names()
+
+    def _term(self, word: str) -> str:
+        return self._tokeniser.terms([word])[0]
+
+    def _row(self, word: str) -> int:
+        row = self._study.get(slots.VOCABULARY).words["word"].index_of(self._term(word))
+        if row is None:
+            raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
+        return row
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Store all that has been computed in `folder`/results, for `load_run` and `listn`."""
+        self._study.save(Path(folder).expanduser())
+
+    def lexicon(self) -> "pd.DataFrame":
+        """A row for each word, best first, with the columns of lexicon.csv."""
+        table = self._study.get(slots.LEXICON).evidence
+        return table.drop("row", "parts").to_pandas().set_index("word")
+
+    def scores(self) -> "pd.DataFrame":
+        """Words by methods. Unless they are stored, the first call computes them all."""
+        return self._study.get(slots.SCORES).mean.to_pandas().set_index("word")
+
+    def explain(self, word: str) -> str:
+        """Why a word ranks where it does, or is missing."""
+        return explain(self._study, word, self._term(word))
+
+    def embeddings(self, model: str = LISTN_C) -> Embeddings:
+        """A fit: `listn-c`, or `listn-ca` where the posts have threads.
+
+        `.words(step).vectors` is words by dimensions, in the order of `.vocabulary`.
+        """
+        folder = self._study.folder
+        if folder and folder.has(slots.EMBEDDINGS.path.format(model=model)):
+            return slots.EMBEDDINGS.load(folder, model=model)
+        if model not in (models := models_for(self._study.get(slots.CENSUS).steps)):
+            raise InputError(f"There is no model {model}. This study has: {listing(models)}.")
+        return self._study.get(slots.EMBEDDINGS, model=model)
+
+    def neighbours(self, word: str, count: int = 10, step: str | None = None) -> "pd.Series":
+        """The `count` nearest words and their cosines in LISTN-C, at one step or over all."""
+        fit, row = self._study.get(slots.EMBEDDINGS, model=LISTN_C), self._row(word)
+        if step and step not in fit.steps:
+            raise InputError(f"There is no step {step}. The steps are: {listing(fit.steps)}.")
+        unit = fit.directions([step] if step else fit.steps)
+        table = pl.DataFrame({"word": fit.vocabulary, "cosine": unit @ unit[row]}).to_pandas()
+        return table.drop(index=row).set_index("word")["cosine"].nlargest(count)
+
+    def course(self, word: str) -> "pd.DataFrame":
+        """A row for each step and sub-group: the word's count, users, relevance and rate."""
+        groups = self._study.get(slots.SUBGROUPS)
+        usage = groups.usage.filter(word=self._row(word)).collect()
+        rows = usage.join(groups.totals, on=["step", "subgroup"])
+        rate = 1e6 * pl.col("count") / pl.col.tokens
+        columns = ("step", "subgroup", "count", "users", "relevance")
+        return rows.select(*columns, per_million=rate).sort("step", "subgroup").to_pandas()
+
+    def examples(
+        self,
+        word: str,
+        count: int = 20,
+        community: str | None = None,
+        step: str | None = None,
+        reach: int = 10,
+    ) -> list[dict[str, Any]]:
+        """Uses by different members, spread over the steps. These quote posts.
+
+        Each has `community`, `date`, the `term` as written, and `reach` words `before` and `after`.
+        """
+        term, names = self._term(word), [name for name in self.steps if name.startswith(step or "")]
+        if not names:
+            raise InputError(f"There is no step {step}. The steps are: {listing(self.steps)}.")
+        community = community and community_names([community])[0]
+        steps = [self._study.step_tokens(name) for name in names]
+        with ThreadPoolExecutor(2) as pool:
+            found = list(pool.map(lambda one: find_uses(one, [term], count, community), steps))
+        uses = with_text(spread(found, count), self._study.posts()).sort("time")
+        parts = excerpts(uses["text"], [term] * uses.height, self._tokeniser, reach)
+        rows = uses.select("community", date=pl.from_epoch("time").dt.date()).to_dicts()
+        return [
+            row | dict(zip(("before", "term", "after"), part, strict=True))
+            for row, part in zip(rows, parts, strict=True)
+        ]

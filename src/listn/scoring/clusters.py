@@ -1,0 +1,38 @@
+"""The cluster score: K-means within each step, then the best centroid over clusters and steps."""
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from listn.scoring.centroids import relevance
+from listn.scoring.table import score_table
+from listn.text.counting import indicator
+from listn.values import Embeddings, unit_length
+
+if TYPE_CHECKING:
+    from listn.settings import Settings
+
+
+def cluster(vectors: np.ndarray, k: int, seed: int, restarts: int = 1) -> np.ndarray:
+    """A label from 0 up for each row, with no empty cluster."""
+    # Fewer distinct users than K give fewer clusters, which is what is wanted.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        labels = (
+            KMeans(min(k, len(vectors)), n_init=restarts, random_state=seed).fit(vectors).labels_
+        )
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def score_clusters(fit: Embeddings, k: int, seed: int, settings: "Settings") -> pl.DataFrame:
+    unit, biases = settings.clusters.unit_length, settings.scoring.biases
+    best = np.full(len(fit.vocabulary), -np.inf)
+    for step in fit.steps:
+        _, users = fit.users(step)
+        labels = cluster(unit_length(users.vectors) if unit else users.vectors, k, seed)
+        groups = indicator(labels, labels.max() + 1)
+        best = np.maximum(best, relevance(groups, users, fit.words(step), biases).max(axis=0))
+    return score_table(fit.vocabulary, {f"{fit.record['model']}/cluster-{k}@{seed}": best})

@@ -1,0 +1,100 @@
+"""A study in this process: the values that it holds or has stored, and the making of the others."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any, TypeVar
+
+from listn.inputs import Inputs, source_name
+from listn.machine import library_versions
+from listn.messages import InputError
+from listn.progress import Progress
+from listn.settings import Settings, validated
+from listn.store import paths, provenance, slots
+from listn.store.formats import Folder
+from listn.store.shelf import Shelf
+
+T = TypeVar("T")
+Key = tuple[slots.Slot[Any], tuple[tuple[str, object], ...]]
+
+
+class Study(Shelf):
+    def __init__(
+        self, settings: Settings, origins: dict[str, Any], folder: Folder | None, progress: bool
+    ) -> None:
+        """`origins` has each source's path or table, unless the study is stored in `folder`."""
+        self.settings, self.origins, self.sources = settings, origins, list(origins)
+        self.folder, self.shows_progress = folder, progress
+        self.inputs = Inputs(settings, folder.root if folder else Path())
+        # While something is being made.
+        self.progress: Progress | None = None
+        self._made: dict[Key, Any] = {}
+        self._loaded: dict[Key, Any] = {}
+        self._saved_in: Path | None = None
+
+    @classmethod
+    def of(cls, posts: Any, config: dict[str, Any], progress: bool) -> "Study":
+        """A new study of a table, or of paths."""
+        is_table, corpus = hasattr(posts, "lazy") or hasattr(posts, "columns"), config.get("corpus")
+        if not is_table and not (isinstance(posts, str | os.PathLike | list | tuple) and posts):
+            raise InputError(
+                f"The posts must be a pandas or Polars table, or paths, not {posts!r:.60}."
+            )
+        if corpus is None or isinstance(corpus, dict):
+            config = config | {"corpus": (corpus or {}) | {"paths": [] if is_table else posts}}
+        settings = validated(config)
+        inputs = Inputs(settings)
+        inputs.fetch_downloads()
+        files = [] if is_table else inputs.posts
+        origins = {f"{source_name(path)}{number}": path for number, path in enumerate(files)}
+        return cls(settings, origins or {"table": posts}, None, progress)
+
+    @classmethod
+    def open(cls, root: Path) -> "Study":
+        if not (root / provenance.RECORD).exists():
+            raise InputError(f"{root.resolve()} holds no results. Build results/lexicon.csv first.")
+        settings, sources = provenance.read_provenance(root)
+        return cls(validated(settings), dict.fromkeys(sources), Folder(root.resolve()), True)
+
+    def step_names(self) -> list[str]:
+        return self.get(slots.CENSUS).step_names
+
+    def put(self, slot: slots.Slot[T], value: T, **where: object) -> None:
+        self._made[slot, tuple(where.items())] = value
+
+    def get(self, slot: slots.Slot[T], **where: object) -> T:
+        key = (slot, tuple(where.items()))
+        if key not in self._made and key not in self._loaded:
+            if self._is_stored(slot, where) and self.folder:
+                self._loaded[key] = slot.load(self.folder, **where)
+            else:
+                # Imported late, since reading a stored study needs none of its libraries.
+                from listn.pipeline import make
+
+                self.put(slot, make(self, slot, where), **where)
+        return self._made[key] if key in self._made else self._loaded[key]
+
+    def _is_stored(self, slot: slots.Slot[Any], where: dict[str, object]) -> bool:
+        """What a stored lexicon stands on is never made again unasked. The scores are."""
+        if not self.folder:
+            return False
+        target = slot.target_for(where)
+        if not self.folder.has(target) and target != paths.SCORES["mean"]:
+            raise InputError(f"{self.folder.root / target} does not exist. Build {target} first.")
+        return self.folder.has(target) and self.folder.has(slot.path.format(**where))
+
+    def save(self, root: Path) -> None:
+        root, own = root.resolve(), self.folder.root if self.folder else None
+        if root not in (own, self._saved_in) and (root / paths.PROVENANCE).exists():
+            raise InputError(f"{root} holds another study, which is kept. Choose a new folder.")
+        if own and root not in (own, self._saved_in):
+            shutil.copytree(own / paths.RESULTS, root / paths.RESULTS, dirs_exist_ok=True)
+        folder = Folder(root, self.get(slots.CENSUS).summary["simulated"])
+        for (slot, where), value in self._made.items():
+            slot.save(folder, value, **dict(where))
+        if not own:
+            tallies = (tally.facts for tally in self.each_source(slots.TALLY))
+            checksums = {facts["path"]: facts["sha256"] for facts in tallies}
+            settings, versions = self.settings.model_dump(), library_versions()
+            provenance.write_provenance(root, settings, self.sources, checksums, versions)
+        self._saved_in = root

@@ -1,0 +1,268 @@
+"""What the stages hand on to each other.
+
+A table that grows with the corpus is a `LazyFrame`. It may lie in memory or on disk, and a stage
+collects it one step at a time, so that memory stays bounded.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+
+# An emerging term is used at least this many times as often as in the background.
+EMERGING_RATIO = 4.0
+
+
+def conform(columns: pl.DataFrame | Mapping[str, Any], schema: Mapping[str, Any]) -> pl.DataFrame:
+    """Just the schema's columns, in its types."""
+    return pl.DataFrame(columns).select(pl.col(name).cast(dtype) for name, dtype in schema.items())
+
+
+def places_in(values: pl.Series, known: pl.Series) -> np.ndarray:
+    """Each value's row in `known`, or -1."""
+    rows = pl.DataFrame({"value": known}).with_row_index("row")
+    joined = pl.DataFrame({"value": values}).join(
+        rows, on="value", how="left", maintain_order="left"
+    )
+    return joined["row"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def sparse_matrix(
+    cells: pl.LazyFrame, shape: tuple[int, int], values: str = "value"
+) -> "sparse.csr_array":
+    """From cells of `row`, `column` and a value, sorted by row."""
+    from scipy import sparse
+
+    table = cells.select("row", "column", values).collect().filter(pl.col(values) > 0)
+    starts = np.searchsorted(table["row"].to_numpy(), np.arange(shape[0] + 1, dtype=np.int32))
+    arrays = (table[name].to_numpy(writable=True) for name in (values, "column"))
+    return sparse.csr_array((*arrays, starts.astype(np.int32)), shape=shape)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What reading one file found: its `facts`, and each account's number of posts."""
+
+    facts: dict[str, Any]
+    accounts: pl.LazyFrame
+
+
+@dataclass(frozen=True)
+class Census:
+    """The corpus as a whole."""
+
+    # How many posts were read, kept and dropped: ingest.json.
+    summary: dict[str, Any]
+    # Each has name, start, end, posts and threads.
+    steps: list[dict[str, Any]]
+    # author, name, posts: everyone whom a post may name.
+    accounts: pl.LazyFrame
+    # source, record, time: the copies and the bots' posts.
+    excluded: pl.LazyFrame
+
+    @property
+    def step_names(self) -> list[str]:
+        return [step["name"] for step in self.steps]
+
+
+@dataclass(frozen=True)
+class Background:
+    """Word counts of ordinary language."""
+
+    # word, count; commonest first.
+    table: pl.DataFrame
+    # `unlisted`, the count of a word under the list's cut; and `is_wordfreq`.
+    facts: dict[str, Any]
+
+    @property
+    def tokens(self) -> float:
+        return float(self.table["count"].sum())
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Texts as ids into `words`: text n has the next `lengths[n]` of `ids`."""
+
+    words: pl.Series
+    ids: np.ndarray
+    lengths: np.ndarray
+    # How often each word is written like a Name.
+    titled: np.ndarray
+    # Bytes of text as it came, and those that cleaning removed.
+    size: int = 0
+    removed: int = 0
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    def texts(self) -> np.ndarray:
+        """The text that each token belongs to."""
+        return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+    def of_texts(self, kept: np.ndarray) -> "Tokens":
+        """Only some texts. Letter case is not known text by text, so it shrinks in proportion."""
+        ids = self.ids[np.repeat(kept, self.lengths)]
+        share = np.bincount(ids, minlength=len(self.words)) / np.maximum(self.counts(), 1)
+        return replace(self, ids=ids, lengths=self.lengths[kept], titled=self.titled * share)
+
+
+@dataclass(frozen=True)
+class StepTokens:
+    """One step's posts. Its `word` and `member` numbers are rows of its own two tables."""
+
+    # word, count, titled
+    words: pl.DataFrame
+    # author, posts, tokens; sorted by author.
+    members: pl.DataFrame
+    # source, record, time, member, community, thread, tokens; and `entries`, a post's rows in
+    # `tokens`, which also counts its phrases.
+    posts: pl.LazyFrame
+    # word
+    tokens: pl.LazyFrame
+    # member, word, count
+    usage: pl.LazyFrame
+    # What cleaning removed, and the posts that were left out as in other languages.
+    tally: dict[str, Any]
+
+    def stream(self) -> Tokens:
+        ids, lengths = self.tokens.collect()["word"], self.of_posts("entries")
+        return Tokens(self.words["word"], ids.to_numpy(), lengths, self.words["titled"].to_numpy())
+
+    def of_posts(self, column: str) -> np.ndarray:
+        return self.posts.select(column).collect().to_series().to_numpy()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words and users that pass the filters. Every later `word` or `user` is a row here."""
+
+    # word, count, users, background, titled; commonest first, which keeps a fit in the cache.
+    words: pl.DataFrame
+    # author, posts, steps
+    users: pl.DataFrame
+    # word, count, users, reason
+    left_out: pl.LazyFrame
+    summary: dict[str, Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.users.height, self.words.height
+
+    @property
+    def shared(self) -> pl.DataFrame:
+        return self.words.select("word", "count", "users")
+
+    def word_ids(self, step: StepTokens) -> np.ndarray:
+        """For each of a step's words, its row here or -1."""
+        return places_in(step.words["word"], self.words["word"])
+
+    def user_ids(self, step: StepTokens) -> np.ndarray:
+        """For each of a step's members, their row here or -1."""
+        return places_in(step.members["author"], self.users["author"])
+
+    def writers(self, step: StepTokens) -> np.ndarray:
+        """For each of a step's posts, its user or -1."""
+        return self.user_ids(step)[step.of_posts("member")]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One step's counts of the vocabulary."""
+
+    # row (user), column (word), count, and value: the PPMI, zero if the word is under-used.
+    content: pl.LazyFrame
+    # community, word, count
+    communities: pl.LazyFrame
+    # user, community, posts, tokens
+    presence: pl.DataFrame
+
+
+def presence_by_step(counts: Mapping[str, Counts]) -> pl.DataFrame:
+    return pl.concat(one.presence.with_columns(step=pl.lit(step)) for step, one in counts.items())
+
+
+@dataclass(frozen=True)
+class Vectors:
+    # Rows by dimensions, and one bias a row.
+    vectors: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> "Vectors":
+        return cls(table.select(pl.col(r"^d\d+$")).to_numpy(), table["bias"].to_numpy())
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """A fit, the same from both solvers. Reading it needs no torch."""
+
+    # `words`, `users` and perhaps `contexts`: step, what the row is, d0, d1, ..., bias.
+    tables: Mapping[str, pl.LazyFrame]
+    # The steps, settings and losses.
+    record: dict[str, Any]
+
+    @property
+    def steps(self) -> list[str]:
+        return list(self.record["steps"])
+
+    @cached_property
+    def vocabulary(self) -> pl.Series:
+        return self.tables["words"].filter(step=self.steps[0]).select("word").collect().to_series()
+
+    def words(self, step: str) -> Vectors:
+        return Vectors.of(self.tables["words"].filter(step=step).drop("word").collect())
+
+    def users(self, step: str) -> tuple[np.ndarray, Vectors]:
+        """The ids and vectors of the users who are active at a step."""
+        table = self.tables["users"].filter(step=step).filter("active").collect()
+        return table["user"].to_numpy(), Vectors.of(table)
+
+    def directions(self, steps: list[str]) -> np.ndarray:
+        """Words by dimensions: each word's mean vector over some steps, at unit length."""
+        total = self.words(steps[0]).vectors.copy(order="C")
+        for step in steps[1:]:
+            total += self.words(step).vectors
+        return unit_length(total)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`word`, and a column for each method: once for each of its random seeds, and their mean."""
+
+    by_seed: pl.DataFrame
+    mean: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Subgroups:
+    # user, subgroup; numbered from 1, largest first.
+    members: pl.DataFrame
+    # step, subgroup, members, tokens
+    totals: pl.DataFrame
+    # step, subgroup, word, count, users, relevance: every combination, in that order.
+    usage: pl.LazyFrame
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    # The columns of lexicon.csv; `row`, in the vocabulary; and `parts`, which sum to the score.
+    evidence: pl.DataFrame
+
+    @property
+    def shared(self) -> pl.DataFrame:
+        return self.evidence.select("word", "score", pl.exclude("word", "score", "row", "parts"))
+
+    @property
+    def emerging(self) -> pl.DataFrame:
+        return self.shared.filter(pl.col.ratio >= EMERGING_RATIO, course="rising")

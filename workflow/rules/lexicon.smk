@@ -1,0 +1,111 @@
+# The ranking, the evidence beside it, and the explorer.
+
+
+rule signals:
+    input:
+        VOCABULARY,
+        each_step(TOKENS),
+        COUNTS,
+        FIT,
+    output:
+        paths.SIGNALS,
+    log:
+        "results/logs/signals.log",
+    conda:
+        BASE_ENV
+    threads: beside_word2vec(4)
+    resources:
+        mem_mb=scaled(900, 1.2),
+        runtime=scaled(10),
+    params:
+        settings=only("phrases"),
+    script:
+        "../scripts/signals.py"
+
+
+rule recommended:
+    input:
+        paths.SIGNALS,
+        paths.KNOWN,
+        annotated=[paths.ANNOTATED] * bool(FILES.of("annotations")),
+    output:
+        paths.RANKING,
+    log:
+        "results/logs/recommended.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(700, 10),
+        runtime=scaled(10),
+    script:
+        "../scripts/recommended.py"
+
+
+rule subgroups:
+    input:
+        FIT,
+        COUNTS,
+    output:
+        directory(paths.SUBGROUPS),
+    log:
+        "results/logs/subgroups.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(600, 1),
+        runtime=scaled(10),
+    params:
+        settings=only("subgroups", "report.min_members", "scoring"),
+    script:
+        "../scripts/subgroups.py"
+
+
+rule lexicon:
+    input:
+        paths.RANKING,
+        paths.SIGNALS,
+        VOCABULARY,
+        paths.STANDARD,
+        paths.KNOWN,
+        paths.CATEGORIES,
+        paths.SUBGROUPS,
+    output:
+        LEXICON,
+        paths.CREDITS,
+        report(paths.LEXICON["emerging"], category="Lexicon"),
+        report(paths.LEXICON["shared"], category="Lexicon"),
+    log:
+        "results/logs/lexicon.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    script:
+        "../scripts/lexicon.py"
+
+
+rule explorer:
+    input:
+        LEXICON,
+        paths.SIGNALS,
+        paths.SUBGROUPS,
+        FIT,
+        COUNTS,
+        VOCABULARY,
+        paths.CENSUS.values(),
+        SCORES if LABELS else [],
+        figures=[paths.VARIATION["figure"], *[paths.SPECIALISATION["figure"]] * HAS_CATEGORIES],
+        table2=[paths.TABLE2] * bool(LABELS),
+        labels=LABELS,
+    output:
+        report(paths.EXPLORER, category="Lexicon"),
+    log:
+        "results/logs/explorer.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(800, 0.5),
+        runtime=scaled(10),
+    params:
+        settings=SETTINGS.shareable(),
+    script:
+        "../scripts/explorer.py"

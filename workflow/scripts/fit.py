@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from _job import Job, script
+from listn.model.fit import fit_model
+from listn.model.variants import LISTN_CA
+from listn.store import paths, slots
+
+
+@script
+def main(job: Job) -> None:
+    counts, vocabulary = job.each_step(slots.COUNTS), job.get(slots.VOCABULARY)
+    links = job.each_step(slots.ADJACENCY) if job.wildcards["model"] == LISTN_CA else {}
+    checkpoint = Path(paths.CHECKPOINT.format(**job.wildcards))
+    job.put(
+        slots.EMBEDDINGS,
+        fit_model(counts, links, vocabulary, job.settings.model, job.threads, checkpoint),
+    )

@@ -1,1 +1,0 @@
-"""From files of posts to token ids, members and a vocabulary."""

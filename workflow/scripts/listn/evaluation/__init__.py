@@ -1,1 +1,0 @@
-"""Metrics, significance and the annotation sample."""

@@ -1,1 +1,0 @@
-"""Bytes to rows: the containers and tables that users bring."""

@@ -1,1 +1,0 @@
-"""Each step's user-word and user-user matrices."""

@@ -1,0 +1,11 @@
+from _job import Job, script
+from listn.evaluation.variation import variation
+from listn.model.variants import LISTN_C
+from listn.store import slots
+
+
+@script
+def main(job: Job) -> None:
+    fit, words = job.get(slots.EMBEDDINGS, model=LISTN_C), job.get(slots.VOCABULARY).words
+    terms, baselines = job.get(slots.TERMS), job.get(slots.BASELINE_SCORES)
+    job.write_parts(variation(fit, words, terms, baselines, job.read("clusters"), job.simulated))
