@@ -14,6 +14,8 @@ import yaml
 import listn
 from support import ENV, TINY, Project, merged, rules_run, simulated_files
 
+pytestmark = pytest.mark.deployment
+
 OWN = merged(TINY, {"corpus": {"paths": ["data/posts.parquet"]}, "lexicons": ["data/lexicon.txt"]})
 
 

@@ -128,9 +128,10 @@ def mixed_posts(share, switching=False):
 def test_a_second_language_is_no_slang_but_a_loan_word_is(project, switching):
     ndjson(project.folder / "posts/a.ndjson", mixed_posts(0.16, switching))
     project.change({"filters": {"min_users": 6}})
-    best = fit(project).lexicon().index[:15]
-    rate = wordfreq.word_frequency
-    assert [word for word in best if rate(word, "es") > 10 * rate(word, "en")] == ["hermano"]
+    lexicon, rate = fit(project).lexicon(), wordfreq.word_frequency
+    overused = lexicon.index[lexicon["ratio"] > 20]
+    assert [word for word in overused if rate(word, "es") > 10 * rate(word, "en")] == ["hermano"]
+    assert lexicon.index[0] == "hermano"
 
 
 def test_a_corpus_in_another_language_is_refused(project):

@@ -42,6 +42,7 @@ def test_spellings_of_one_time(spelling):
         "soon",
         "2018-13-45",
         "2018-04-30 10:00 EST",
+        "130420181230",
     ],
 )
 def test_an_unclear_time_is_a_fault(spelling):

@@ -54,10 +54,8 @@ def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame, edited: list[int]) -> 
         return ~pl.struct("author", "id", "thread", *columns).is_first_distinct()
 
     may_differ = (pl.col.source.is_in(edited) & pl.col.id.is_not_null()).alias("may_differ")
-    # A time of midnight is a bare date, which a day's replies to one parent would all share.
-    edit = repeats(may_differ, "time") & (pl.col.time % 86_400 != 0)
     # Exports round times, or shift them to their own zone.
-    revised = edit | repeats(may_differ, "text")
+    revised = repeats(may_differ, "time") | repeats(may_differ, "text")
     return suspects.filter(repeats("time", "text") | (may_differ & revised)).select(*EXCLUDED)
 
 
