@@ -33,9 +33,7 @@ PROCEDURES = {
 
 def stored_steps(folder: Path) -> list[Matrices]:
     study = Study.open(folder)
-    return list(
-        step_matrices(study.each_step(slots.COUNTS), {}, study.get(slots.VOCABULARY).shape).values()
-    )
+    return list(step_matrices(study.content(), {}, study.get(slots.VOCABULARY).shape).values())
 
 
 def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[float, float]]:

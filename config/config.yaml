@@ -86,7 +86,11 @@ tuning:
   lambda2: [3, 10, 30]     # The same
   dimensions: [50, 100]    # The same
 
-subgroups: 5               # How many the lexicon and the explorer describe
+subgroups: null            # How many to look for. Null: as many as the posts support, up to 8
+
+analysis:
+  categories: usage        # What Table 3 and Figure 2 go by. Or relevance, the paper's formula
+  variation: excess        # Figure 1, beyond a fit with the times shuffled. Or raw, the paper's
 
 report:
   terms: 2000              # Terms in the explorer

@@ -49,6 +49,9 @@ clusters:
   unit_length: false
 scoring:
   biases: false
+analysis:
+  categories: relevance
+  variation: raw
 evaluation:
   repeated_rows: keep
 tuning:

@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base =3.11.2
   - msgspec =0.20.0
   - nltk =3.10.3
+  - numba =0.68.0
   - numpy =2.4.6
   - openpyxl =3.1.5
   - pandas =3.0.6

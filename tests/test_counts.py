@@ -9,7 +9,7 @@ import pytest
 from listn.corpus import vocabulary
 from listn.corpus.adjacency import adjacency
 from listn.corpus.background import count_background
-from listn.corpus.content import count_step
+from listn.corpus.content import count_step, step_stream
 from listn.corpus.languages import RIVALS
 from listn.corpus.phrases import add_phrases
 from listn.corpus.rates import term_rates, word_rates
@@ -45,7 +45,7 @@ def test_ppmi_and_npmi():
     tokens = step([("u1", "a", "raku raku pot the"), ("u2", "b", "the the the pot pot raku")])
     words = filtered([tokens])
     assert words.shared.rows() == [("the", 4, 2), ("pot", 3, 2), ("raku", 3, 2)]
-    counts = count_step(tokens, words)
+    counts = count_step(tokens, step_stream(tokens, words), words)
     expected = [[0, log2(0.25 / 0.2), log2(0.5 / 0.01)], [0, log2(2 / 6 / 0.2), log2(1 / 6 / 0.01)]]
     np.testing.assert_allclose(sparse_matrix(counts.content, (2, 3)).toarray(), expected, rtol=1e-6)
 

@@ -53,6 +53,9 @@ def project(tmp_path_factory):
     for word in (*list(NAMES.values())[:-1], *SLANG.values()):
         for post in rng.sample(by_crowd, 25):
             post["body"] += f" {word}"
+    for post in by_crowd:  # two dialects, for the explorer to show
+        dialect = CROWD.index(post["author"]) % 2
+        post["body"] += "".join(f" dial{dialect}{rng.choice('abcdefgh')}" for _ in range(3))
     for post in by_crowd[::3]:
         post["subreddit"] = ("Glazes", "Kilns", "Kilns")[rng.randrange(3)]
     # A name that is written like slang shows only by when it is said.
@@ -82,7 +85,7 @@ def project(tmp_path_factory):
         "start": "2018-04",
     }
     project = Project(folder, merged(TINY, {"corpus": corpus, "lexicons": ["known.txt"]}))
-    project.build("all", "table3.csv", "annotation/sheet.xlsx")
+    project.build("all", "annotation/sheet.xlsx")
     return project
 
 
@@ -125,4 +128,4 @@ def test_no_hidden_figure_in_the_explorer_follows_from_the_shown_ones(project):
         assert not (total_shown & (hidden.sum(axis=0) == 1)).any(), term["word"]
         assert (~total_shown).sum() != 1, term["word"]
         hidden_somewhere += hidden.any()
-    assert hidden_somewhere
+    assert hidden_somewhere and len(active) > 1

@@ -134,6 +134,7 @@ def test_only_what_a_change_reaches_is_set_aside(project):
         "lexicon.csv",
         "emerging.csv",
         "credits.md",
+        "subgroups.csv",
         "scores.parquet",
         "table5.csv",
     }

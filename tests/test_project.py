@@ -24,7 +24,17 @@ IMPORT_NAMES = {
     "dateutil": "python-dateutil",
     "backports": "backports.zstd",
 }
-LAYERS = ["text", "sources", "corpus", "labels", "simulation", "model", "scoring", "lexicon"]
+LAYERS = [
+    "text",
+    "sources",
+    "corpus",
+    "labels",
+    "simulation",
+    "model",
+    "scoring",
+    "usage",
+    "lexicon",
+]
 LAYERS += ["evaluation", "explorer", "launch"]
 RULES = re.findall(
     r'conda:\s+(\w+).*?"\.\./(scripts/\w+\.py)"',

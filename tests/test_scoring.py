@@ -9,14 +9,13 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from listn.evaluation.metrics import Ranking, bootstrap_intervals, measure, permutation_test
 from listn.evaluation.specialisation import correlate, top_words
-from listn.evaluation.variation import cumulative_variation
 from listn.lexicon.ranking import recommend
 from listn.lexicon.signals import SIGNALS, best_derivative, is_misspelling, neighbour_mean
-from listn.lexicon.subgroups import assign_subgroups
-from listn.lexicon.table import trend
+from listn.model.drift import cumulative_variation
 from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import cluster
+from listn.scoring.methods import METHODS, StepView
 from listn.store.formats import Folder
 from listn.values import Vectors, unit_length
 
@@ -74,8 +73,6 @@ def test_a_seed_never_matches_itself():
 
 def test_clusters_with_few_users():
     assert len(set(cluster(np.array([[0.0, 1], [0, 1], [1, 0]]), 100, 0))) == 2
-    vectors = np.array([[1.0, 0]] * 12 + [[0, 1.0]] * 7 + [[-0.1, -1.0]])
-    assert np.bincount(assign_subgroups(vectors, 3, 5)).tolist() == [13, 7]
 
 
 def test_neighbours_and_roots():
@@ -142,9 +139,13 @@ def test_section_8():
     assert top_words(table)["b"] == list("yzwx")
 
 
-def test_trend():
-    change, z = trend(np.array([[2], [2], [14]]), np.array([100, 100, 100]))
-    assert (change[0], z[0]) == (pytest.approx(np.log2(43 / 7)), pytest.approx(4))
+def test_the_bias_score_ignores_what_moves_between_user_and_word_biases():
+    def score(shift):
+        users = Vectors(np.ones((2, 1)), np.array([1.0, 2]) - shift)
+        words = Vectors(np.ones((3, 1)), np.array([1.0, 2, 6]) + shift)
+        return METHODS["bias"](StepView(np.arange(2), users, words, None, None, True)).tolist()
+
+    assert score(0) == score(7) == [-2, -1, 3]
 
 
 def test_no_cell_of_a_table_is_a_formula(tmp_path):

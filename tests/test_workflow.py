@@ -11,7 +11,7 @@ import pytest
 
 import listn
 from listn.lexicon.ranking import rank_words
-from support import ENV, TINY, Project, merged
+from support import ENV, TINY, Project, merged, rules_run
 
 PAPER_ROWS = [
     *(("baseline", name) for name in ("random", "word2vec-bootstrap")),
@@ -47,7 +47,7 @@ SETTINGS = merged(
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("a run"), SETTINGS)
-    targets = ("all", "table1.csv", "significance.csv", "annotation/sheet.xlsx")
+    targets = ("all", "table1.csv", "significance.csv", "figure1.png", "annotation/sheet.xlsx")
     project.output = project.build(*targets, env=ENV | {"LISTN_DETAILS": ""})
     return project
 
@@ -120,6 +120,37 @@ def test_shareable_files_name_no_member(project):
     for path in files:
         assert not re.search(r"member\d", path.read_text()), path
         assert "simulated" in path.read_text()
+
+
+def test_table3_credits_a_category_only_with_what_it_uses(project):
+    run, listed = listn.load_run(project.folder), project.table("table3.csv").drop_nulls()
+    assert listed.height == 4
+    for category, words in listed.select("category", "top_words").rows():
+        rows = run.compare(category).loc[words.split(", ")]
+        assert (rows["users_a"] >= 5).all() and (
+            rows["per_million_a"] > rows["per_million_b"]
+        ).all()
+
+
+def test_figure1_is_the_excess_and_the_explorer_does_not_wait_for_it(project):
+    table = project.table("figure1.csv")
+    assert (table["excess"] - table["cev"] + table["cev_shuffled"]).abs().max() < 1e-5
+    assert abs(json.loads((project.results / "figure1.json").read_text())["spearman"]) < 0.15
+    plan = project.build(
+        "all", options=["--dry-run", "--forcerun", "fit", "trends", "--cores", "1"]
+    )
+    assert "explorer" in rules_run(plan) and "variation" not in rules_run(plan)
+
+
+def test_the_compare_command(project, tmp_path):
+    assert re.search(
+        r"are used more by Baking1 than by subgroup:2.*\n.*\n.*\n  \w+ ",
+        project.listn("compare", "Baking1", "subgroup:2"),
+    )
+    project.listn("compare", "2018-04..2018-05", "-o", tmp_path / "out.csv")
+    table = pl.read_csv(tmp_path / "out.csv")
+    assert table["simulated"].all() and table["z"].is_sorted(descending=True)
+    assert "matches no post" in project.listn("compare", "nowhere")
 
 
 def test_provenance(project):

@@ -5,6 +5,7 @@ default-resources:
 # With `model.device: cuda` each fit asks for one GPU. If those have a partition of their own:
 # set-resources:
 #   fit: {slurm_partition: YOUR_GPU_PARTITION}
+#   shuffled: {slurm_partition: YOUR_GPU_PARTITION}
 #   trial: {slurm_partition: YOUR_GPU_PARTITION}
 
 executor: slurm

@@ -33,6 +33,48 @@ def _examples(options: argparse.Namespace) -> None:
         print(f"{row['date']}  {community:<{place}}  {left:>{side}}  {row['term']}  {right}")
 
 
+def _compare(options: argparse.Namespace) -> None:
+    from listn.store import slots
+    from listn.store.formats import Folder
+    from listn.study import Study
+
+    study = Study.open(options.directory)
+    table, simulated = (
+        study.compare(options.a, options.b),
+        study.get(slots.CENSUS).summary["simulated"],
+    )
+    if options.output:
+        if options.output.suffix not in (".csv", ".parquet"):
+            raise InputError(f"{options.output} must end in .csv or .parquet.")
+        Folder(options.output.parent).write(
+            options.output.name, table.with_columns(simulated=simulated)
+        )
+        print(f"Wrote {table.height:,} words to {options.output}.")
+        return
+    print("These results are for the simulated community.\n" * simulated, end="")
+    names = {"a": options.a, "b": options.b or "everything else"}
+    for own, other, sign in (("a", "b", 1), ("b", "a", -1)):
+        rows = table.filter("significant", sign * table["z"] > 0)[::sign]
+        shown = rows.filter(rows["log_ratio"].abs() >= 1).head(options.number)
+        print(f"{rows.height:,} words are used more by {names[own]} than by {names[other]}.")
+        if shown.height:
+            print("The surest of those used at least twice as much:")
+            print(
+                f"  {'':<20}{'z':>6}{'times as much (95%)':>26}{'uses, users':>18}{'elsewhere':>18}"
+            )
+        for row in shown.to_dicts():
+            low, high = sorted(2 ** (sign * row[f"log_ratio_{end}"]) for end in ("low", "high"))
+            times = f"{2 ** (sign * row['log_ratio']):,.1f} ({low:,.1f} to {high:,.1f})"
+            counts = (
+                f"{row[f'count_{side}']:,}, {row[f'users_{side}']:,}" for side in (own, other)
+            )
+            print(
+                f"  {row['word']:<20}{abs(row['z']):>6.1f}{times:>26}"
+                + "".join(f"{one:>18}" for one in counts)
+            )
+        print()
+
+
 def _positive(text: str) -> int:
     if not text.isdigit() or int(text) < 1:
         raise argparse.ArgumentTypeError("must be a whole number from 1 up")
@@ -48,8 +90,18 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("run", help="run the workflow here; takes Snakemake's targets and options")
     explain = commands.add_parser("explain", help="a word's evidence, or why it is missing")
     examples = commands.add_parser("examples", help="a word in context, from the original posts")
+    compare = commands.add_parser("compare", help="the words most typical of each of two sides")
+    compare.add_argument(
+        "a", help="a community, category, subgroup:2, step, year or 2020-01..2020-06"
+    )
+    compare.add_argument("b", nargs="?", help="the same; by default everything else")
+    compare.add_argument(
+        "-o", "--output", type=Path, help="write the whole table, as CSV or Parquet"
+    )
+    compare.add_argument("-n", "--number", type=_positive, default=15, help="words for each side")
     for command in (explain, examples):
         command.add_argument("word")
+    for command in (explain, examples, compare):
         command.add_argument(
             "-d", "--directory", type=Path, default=Path(), help="the run's folder"
         )
@@ -69,6 +121,8 @@ def main() -> None:
     try:
         if options.command == "init":
             _init(options.folder)
+        elif options.command == "compare":
+            _compare(options)
         elif options.command == "examples":
             _examples(options)
         else:

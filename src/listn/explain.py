@@ -1,6 +1,7 @@
 """Why a word is missing from the lexicon, or why it ranks where it does."""
 
 from listn.lexicon.ranking import PART_NAMES
+from listn.lexicon.story import story
 from listn.store import slots
 from listn.study import Study
 
@@ -51,8 +52,7 @@ def explain(study: Study, word: str, term: str) -> str:
             f"{term}: rank {row['rank']:,} of {table.height:,}, score {row['score']:.2f} ({kind})",
             f"Used {row['count']:,} times by {row['users']:,} users: {row['ratio']:,.1f} times its "
             "background rate.",
-            f"Most used in sub-group {row['subgroup']}. First seen in {row['first_step']}, at its "
-            f"peak in {row['peak_step']}, now {row['course']}.",
+            story(row),
             "What makes the score, against the average word:",
             *(f"  {value:+6.2f}  {meaning}" for meaning, value in shares.items()),
         ]

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from listn.corpus.adjacency import link_users
 from listn.corpus.background import count_background
 from listn.corpus.census import take_census
-from listn.corpus.content import count_step
+from listn.corpus.content import count_step, step_stream
 from listn.corpus.languages import language_rates
 from listn.corpus.phrases import add_phrases, find_phrases
 from listn.corpus.steps import tokenise_step
@@ -23,8 +23,7 @@ from listn.labels.wordlists import gather_known, mark_standard
 from listn.lexicon.credits import credits
 from listn.lexicon.ranking import rank_words
 from listn.lexicon.signals import gather_signals
-from listn.lexicon.subgroups import find_subgroups
-from listn.lexicon.table import build_lexicon
+from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.machine import usable_cores
 from listn.messages import NOTICE, log
 from listn.model.fit import fit_model
@@ -38,6 +37,9 @@ from listn.scoring.table import combine_scores
 from listn.sources.posts import PostReader, in_memory
 from listn.store import slots
 from listn.study import Study
+from listn.usage.distinctive import find_speakers
+from listn.usage.subgroups import find_subgroups
+from listn.usage.trends import find_trends
 from listn.values import (
     Background,
     Census,
@@ -46,6 +48,7 @@ from listn.values import (
     Lexicon,
     Scores,
     StepTokens,
+    Stream,
     Subgroups,
     Vocabulary,
 )
@@ -107,7 +110,7 @@ def make_lexicon(study: Study) -> None:
         "content": lambda: study.each_step(slots.COUNTS),
         "fit": lambda: _fit(study),
         "signals": lambda: study.get(slots.RANKING),
-        "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.LEXICON)),
+        "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.SUBGROUP_TABLE)),
     }
     costs = [cost(rule, 1) for rule in stages]
     with working(study):
@@ -179,7 +182,13 @@ def vocabulary(study: Study) -> Vocabulary:
 
 @makes(slots.COUNTS)
 def content(study: Study, step: str) -> Counts:
-    return count_step(study.step_tokens(step), study.get(slots.VOCABULARY))
+    stream = study.get(slots.STREAM, step=step)
+    return count_step(study.step_tokens(step), stream, study.get(slots.VOCABULARY))
+
+
+@makes(slots.STREAM)
+def stream(study: Study, step: str) -> Stream:
+    return step_stream(study.step_tokens(step), study.get(slots.VOCABULARY))
 
 
 @makes(slots.ADJACENCY)
@@ -214,8 +223,8 @@ def annotations(study: Study) -> pl.DataFrame:
 @makes(slots.EMBEDDINGS)
 def fit(study: Study, model: str) -> Embeddings:
     links = study.each_step(slots.ADJACENCY) if model == LISTN_CA else {}
-    counts, words = study.each_step(slots.COUNTS), study.get(slots.VOCABULARY)
-    return fit_model(counts, links, words, study.settings.model, usable_cores())
+    content, words = study.content(), study.get(slots.VOCABULARY)
+    return fit_model(content, links, words, study.settings.model, usable_cores())
 
 
 @makes(slots.SIGNALS)
@@ -231,7 +240,25 @@ def recommended(study: Study) -> pl.DataFrame:
 
 @makes(slots.SUBGROUPS)
 def subgroups(study: Study) -> Subgroups:
-    return find_subgroups(_fit(study), study.each_step(slots.COUNTS), study.settings)
+    streams, counts = study.each_step(slots.STREAM), study.each_step(slots.COUNTS)
+    return find_subgroups(streams, counts, study.get(slots.VOCABULARY), _fit(study), study.settings)
+
+
+@makes(slots.SPEAKERS)
+def speakers(study: Study) -> pl.DataFrame:
+    members, words = study.get(slots.SUBGROUPS).members, study.get(slots.VOCABULARY).words.height
+    return find_speakers(study.stream(), members, words, study.settings.report.min_members)
+
+
+@makes(slots.TRENDS)
+def trends(study: Study) -> pl.DataFrame:
+    words = study.get(slots.VOCABULARY).words.height
+    return find_trends(study.stream(), words, study.settings.report.min_members)
+
+
+@makes(slots.SUBGROUP_TABLE)
+def described_subgroups(study: Study) -> pl.DataFrame:
+    return subgroup_table(study.get(slots.LEXICON), study.get(slots.SUBGROUPS))
 
 
 @makes(slots.LEXICON)
@@ -242,7 +269,8 @@ def lexicon(study: Study) -> Lexicon:
         study.get(slots.VOCABULARY),
         study.get(slots.STANDARD),
         study.get(slots.KNOWN),
-        study.get(slots.SUBGROUPS),
+        study.get(slots.SPEAKERS),
+        study.get(slots.TRENDS),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from listn.corpus.concordance import find_uses, spread, with_text
+from listn.corpus.concordance import find_uses, spread, uses_by_community, with_text
 from listn.explain import explain
 from listn.messages import InputError, listing
 from listn.model.variants import LISTN_C, models_for
@@ -57,7 +57,7 @@ class Run:
     def lexicon(self) -> "pd.DataFrame":
         """A row for each word, best first, with the columns of lexicon.csv."""
         table = self._study.get(slots.LEXICON).evidence
-        return table.drop("row", "parts").to_pandas().set_index("word")
+        return table.drop("row", "parts", "distinctive", strict=False).to_pandas().set_index("word")
 
     def scores(self) -> "pd.DataFrame":
         """Words by methods. Unless they are stored, the first call computes them all."""
@@ -88,14 +88,44 @@ class Run:
         table = pl.DataFrame({"word": fit.vocabulary, "cosine": unit @ unit[row]}).to_pandas()
         return table.drop(index=row).set_index("word")["cosine"].nlargest(count)
 
-    def course(self, word: str) -> "pd.DataFrame":
-        """A row for each step and sub-group: the word's count, users, relevance and rate."""
-        groups = self._study.get(slots.SUBGROUPS)
-        usage = groups.usage.filter(word=self._row(word)).collect()
-        rows = usage.join(groups.totals, on=["step", "subgroup"])
+    def subgroups(self) -> "pd.DataFrame":
+        """A row for each user who passes the filter: `author`, `subgroup`, `posts`.
+
+        It names people. Where there are no real sub-groups, everyone is in the first.
+        """
+        users, members = (
+            self._study.get(slots.VOCABULARY).users,
+            self._study.get(slots.SUBGROUPS).members,
+        )
+        return users.select("author", members["subgroup"], "posts").to_pandas()
+
+    def course(self, word: str, by: str = "subgroup") -> "pd.DataFrame":
+        """A word's `count`, `users` and `per_million`, by step and by "subgroup" or "community".
+
+        By sub-group it also has the word's `relevance` in LISTN-C.
+        """
+        row = self._row(word)
+        if by == "community":
+            rows = uses_by_community(self._study.each_step(slots.STREAM), row)
+        elif by == "subgroup":
+            groups = self._study.get(slots.SUBGROUPS)
+            rows = groups.usage.filter(word=row).collect().join(groups.totals, on=["step", by])
+        else:
+            raise InputError(f"`by` is subgroup or community, not {by!r}.")
         rate = 1e6 * pl.col("count") / pl.col.tokens
-        columns = ("step", "subgroup", "count", "users", "relevance")
-        return rows.select(*columns, per_million=rate).sort("step", "subgroup").to_pandas()
+        columns = ("step", by, "count", "users", *["relevance"] * (by == "subgroup"))
+        return rows.select(*columns, per_million=rate).sort("step", by).to_pandas()
+
+    def compare(self, a: str | int, b: str | int | None = None) -> "pd.DataFrame":
+        """How `a` talks, unlike `b` or else everything else. Most typical of `a` first.
+
+        A side is a community, a category, "subgroup:2", a step or year, or "2020-01..2020-06".
+        Each word has `z` (positive toward `a`), `log_ratio` (base 2) with its 95% interval, each
+        side's count, users and rate, and `significant`, with 5% false discoveries.
+        """
+        return (
+            self._study.compare(str(a), None if b is None else str(b)).to_pandas().set_index("word")
+        )
 
     def examples(
         self,

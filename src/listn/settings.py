@@ -189,6 +189,15 @@ class Tuning(Section):
     dimensions: Grid[Count] = about("The same", [50, 100])
 
 
+class Analysis(Section):
+    categories: AnyCase[Literal["usage", "relevance"]] = about(
+        "What Table 3 and Figure 2 go by. Or relevance, the paper's formula", "usage"
+    )
+    variation: AnyCase[Literal["excess", "raw"]] = about(
+        "Figure 1, beyond a fit with the times shuffled. Or raw, the paper's", "excess"
+    )
+
+
 class Report(Section):
     terms: Count = about("Terms in the explorer", 2000)
     min_members: Count = about("No shared figure is for fewer people", 5)
@@ -230,7 +239,10 @@ class Settings(Section):
     word2vec: Word2vec = about("", {})
     evaluation: Evaluation = about("", {})
     tuning: Tuning = about("", {})
-    subgroups: Count = about("How many the lexicon and the explorer describe", 5, le=50)
+    subgroups: Annotated[int, Field(ge=1, le=50)] | None = about(
+        "How many to look for. Null: as many as the posts support, up to 8", None
+    )
+    analysis: Analysis = about("", {})
     report: Report = about("", {})
     simulation: Simulation = about("", {})
 

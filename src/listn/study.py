@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any, TypeVar
 
+import polars as pl
+
 from listn.inputs import Inputs, source_name
 from listn.machine import library_versions
 from listn.messages import InputError
@@ -82,6 +84,13 @@ class Study(Shelf):
         if not self.folder.has(target) and target != paths.SCORES["mean"]:
             raise InputError(f"{self.folder.root / target} does not exist. Build {target} first.")
         return self.folder.has(target) and self.folder.has(slot.path.format(**where))
+
+    def compare(self, first: str, second: str | None) -> pl.DataFrame:
+        from listn.usage.compare import Sides, compare
+
+        categories, members = self.get(slots.CATEGORIES), self.get(slots.SUBGROUPS).members
+        sides = Sides(self.stream(), self.get(slots.CENSUS), categories, members)
+        return compare(sides, self.get(slots.VOCABULARY).words["word"], first, second)
 
     def save(self, root: Path) -> None:
         root, own = root.resolve(), self.folder.root if self.folder else None

@@ -188,6 +188,36 @@ class Counts:
     presence: pl.DataFrame
 
 
+@dataclass(frozen=True)
+class Stream:
+    """The users' posts as rows of the vocabulary, in the order written."""
+
+    # Post n has the next `entries` of these.
+    words: np.ndarray
+    # user, community, thread, entries, and tokens: all its words, in the vocabulary or not.
+    posts: pl.DataFrame
+
+    @classmethod
+    def join(cls, steps: Mapping[str, "Stream"]) -> "Stream":
+        """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh."""
+        posts, first = [], 0
+        for name, step in steps.items():
+            label = pl.lit(name, pl.Enum(list(steps)))
+            posts.append(step.posts.with_columns(pl.col.thread + first, step=label))
+            first += int(step.posts["thread"].to_numpy().max(initial=0)) + 1
+        return cls(np.concatenate([step.words for step in steps.values()]), pl.concat(posts))
+
+    @property
+    def steps(self) -> pl.Series:
+        """Of a joined stream."""
+        return self.posts["step"].cat.get_categories()
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Where each post's words begin, and where the last one's end."""
+        return np.concatenate([[0], np.cumsum(self.posts["entries"].to_numpy(), dtype=np.int64)])
+
+
 def presence_by_step(counts: Mapping[str, Counts]) -> pl.DataFrame:
     return pl.concat(one.presence.with_columns(step=pl.lit(step)) for step, one in counts.items())
 
@@ -252,16 +282,21 @@ class Subgroups:
     totals: pl.DataFrame
     # step, subgroup, word, count, users, relevance: every combination, in that order.
     usage: pl.LazyFrame
+    # Their `stability`, null if there is only one; and the `verdict` on them, in words.
+    tally: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    # The columns of lexicon.csv; `row`, in the vocabulary; and `parts`, which sum to the score.
+    # The columns of lexicon.csv; `row`, in the vocabulary; and `parts`, which sum to the score;
+    # and `distinctive`, how surely its sub-group uses it more than the others do.
     evidence: pl.DataFrame
 
     @property
     def shared(self) -> pl.DataFrame:
-        return self.evidence.select("word", "score", pl.exclude("word", "score", "row", "parts"))
+        return self.evidence.select(
+            "word", "score", pl.exclude("word", "score", "row", "parts", "distinctive")
+        )
 
     @property
     def emerging(self) -> pl.DataFrame:

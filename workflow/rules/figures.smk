@@ -38,21 +38,46 @@ rule by_step:
 
 rule specialisation:
     input:
+        STREAM,
+        COUNTS,
+        FIT,
+        paths.CATEGORIES,
+        paths.CENSUS.values(),
         paths.TERMS,
-        by_step=only_if(
-            HAS_CATEGORIES,
-            paths.BY_STEP,
-            "This target compares categories. Set `corpus.categories` to a table of them.",
-        ),
     output:
         **reported(paths.SPECIALISATION),
     log:
         "results/logs/specialisation.log",
-    localrule: True
     conda:
         BASE_ENV
+    resources:
+        mem_mb=scaled(800, 1),
+        runtime=scaled(10),
+    params:
+        settings=only("analysis.categories", "scoring", "report.min_members"),
     script:
         "../scripts/specialisation.py"
+
+
+rule shuffled:
+    input:
+        STREAM,
+        VOCABULARY,
+    output:
+        paths.SHUFFLED_VARIATION,
+    log:
+        "results/logs/shuffled.log",
+    conda:
+        FIT_ENV
+    threads: beside_word2vec(8)
+    resources:
+        **GPU,
+        mem_mb=scaled(1200, 14),
+        runtime=FIT_RUNTIME,
+    params:
+        settings=model_settings,
+    script:
+        "../scripts/shuffled.py"
 
 
 rule variation:
@@ -61,6 +86,7 @@ rule variation:
         VOCABULARY,
         paths.TERMS,
         paths.BASELINE_SCORES,
+        shuffled=[paths.SHUFFLED_VARIATION] * IS_EXCESS,
         clusters=expand(paths.CLUSTER_SCORES, model=LISTN_C, k=5, seed=SETTINGS.clusters.seeds),
     output:
         **reported(paths.VARIATION),

@@ -52,7 +52,7 @@ def step_memory(wildcards, attempt):
 
 
 def fit_memory(wildcards, input, attempt):
-    lean = wildcards.model == LISTN_C and SETTINGS.model.solver == "als"
+    lean = wildcards.get("model", LISTN_C) == LISTN_C and SETTINGS.model.solver == "als"
     return scaled(1200, 3.5 if lean else 6)(wildcards, input, attempt)
 
 
@@ -124,4 +124,6 @@ SHEET_NAMES = ["sheet"] + [
 ]
 GPU = {"gpu": 1} if CUDA else {}
 FIT_RUNTIME = scaled(15, 0.05 if SETTINGS.model.solver == "als" else 1)
-HAS_CATEGORIES = bool(FILES.of("corpus.categories"))
+STREAM = each_step(stored(paths.STREAM))
+# The excess takes a second fit, which only those who ask for Figure 1 should pay for.
+IS_EXCESS = SETTINGS.analysis.variation == "excess"

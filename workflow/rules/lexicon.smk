@@ -45,19 +45,41 @@ rule subgroups:
     input:
         FIT,
         COUNTS,
+        STREAM,
+        VOCABULARY,
     output:
         directory(paths.SUBGROUPS),
+        paths.SPEAKERS,
     log:
         "results/logs/subgroups.log",
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(600, 1),
+        mem_mb=scaled(700, 1),
         runtime=scaled(10),
     params:
         settings=only("subgroups", "report.min_members", "scoring"),
     script:
         "../scripts/subgroups.py"
+
+
+rule trends:
+    input:
+        STREAM,
+        VOCABULARY,
+    output:
+        paths.TRENDS,
+    log:
+        "results/logs/trends.log",
+    conda:
+        BASE_ENV
+    resources:
+        mem_mb=scaled(700, 3),
+        runtime=scaled(10),
+    params:
+        settings=only("report.min_members"),
+    script:
+        "../scripts/trends.py"
 
 
 rule lexicon:
@@ -69,8 +91,11 @@ rule lexicon:
         paths.KNOWN,
         paths.CATEGORIES,
         paths.SUBGROUPS,
+        paths.SPEAKERS,
+        paths.TRENDS,
     output:
         LEXICON,
+        paths.SUBGROUP_TABLE,
         paths.CREDITS,
         report(paths.LEXICON["emerging"], category="Lexicon"),
         report(paths.LEXICON["shared"], category="Lexicon"),
@@ -93,7 +118,9 @@ rule explorer:
         VOCABULARY,
         paths.CENSUS.values(),
         SCORES if LABELS else [],
-        figures=[paths.VARIATION["figure"], *[paths.SPECIALISATION["figure"]] * HAS_CATEGORIES],
+        figure1=[] if IS_EXCESS else paths.VARIATION["figure"],
+        figure2=paths.SPECIALISATION["figure"],
+        table3=paths.SPECIALISATION["table"],
         table2=[paths.TABLE2] * bool(LABELS),
         labels=LABELS,
     output:

@@ -6,7 +6,8 @@ rule content:
         TOKENS,
         VOCABULARY,
     output:
-        **paths.COUNTS,
+        paths.COUNTS.values(),
+        paths.STREAM.values(),
     log:
         "results/logs/content/{step}.log",
     conda:

@@ -8,10 +8,10 @@ from listn.store import paths, slots
 
 @script
 def main(job: Job) -> None:
-    counts, vocabulary = job.each_step(slots.COUNTS), job.get(slots.VOCABULARY)
+    content, vocabulary = job.content(), job.get(slots.VOCABULARY)
     links = job.each_step(slots.ADJACENCY) if job.wildcards["model"] == LISTN_CA else {}
     checkpoint = Path(paths.CHECKPOINT.format(**job.wildcards))
     job.put(
         slots.EMBEDDINGS,
-        fit_model(counts, links, vocabulary, job.settings.model, job.threads, checkpoint),
+        fit_model(content, links, vocabulary, job.settings.model, job.threads, checkpoint),
     )

@@ -1,6 +1,6 @@
 from _job import Job, script
 from listn.lexicon.credits import credits
-from listn.lexicon.table import build_lexicon
+from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.store import slots
 
 
@@ -12,7 +12,9 @@ def main(job: Job) -> None:
         job.get(slots.VOCABULARY),
         job.get(slots.STANDARD),
         job.get(slots.KNOWN),
-        job.get(slots.SUBGROUPS),
+        job.get(slots.SPEAKERS),
+        job.get(slots.TRENDS),
     )
+    job.put(slots.SUBGROUP_TABLE, subgroup_table(lexicon, job.get(slots.SUBGROUPS)))
     job.put(slots.CREDITS, credits(not job.files("background")))
     job.put(slots.LEXICON, lexicon)

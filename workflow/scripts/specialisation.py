@@ -1,8 +1,18 @@
 from _job import Job, script
 from listn.evaluation.specialisation import specialisation
+from listn.model.variants import LISTN_C
 from listn.store import slots
 
 
 @script
 def main(job: Job) -> None:
-    job.write_parts(specialisation(job.read("by_step")[0], job.get(slots.TERMS), job.simulated))
+    result = specialisation(
+        job.stream(),
+        job.each_step(slots.COUNTS),
+        job.get(slots.EMBEDDINGS, model=LISTN_C),
+        job.get(slots.CATEGORIES),
+        job.get(slots.CENSUS),
+        job.get(slots.TERMS)["word"],
+        job.settings,
+    )
+    job.write_parts(result)

@@ -1,10 +1,15 @@
 from _job import Job, script
-from listn.lexicon.subgroups import find_subgroups
 from listn.model.variants import LISTN_C
 from listn.store import slots
+from listn.usage.distinctive import find_speakers
+from listn.usage.subgroups import find_subgroups
 
 
 @script
 def main(job: Job) -> None:
-    fit = job.get(slots.EMBEDDINGS, model=LISTN_C)
-    job.put(slots.SUBGROUPS, find_subgroups(fit, job.each_step(slots.COUNTS), job.settings))
+    streams, counts = job.each_step(slots.STREAM), job.each_step(slots.COUNTS)
+    vocabulary, fit = job.get(slots.VOCABULARY), job.get(slots.EMBEDDINGS, model=LISTN_C)
+    subgroups = find_subgroups(streams, counts, vocabulary, fit, job.settings)
+    job.put(slots.SUBGROUPS, subgroups)
+    words, least = vocabulary.words.height, job.settings.report.min_members
+    job.put(slots.SPEAKERS, find_speakers(job.stream(), subgroups.members, words, least))

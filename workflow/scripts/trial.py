@@ -5,5 +5,5 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    counts, vocabulary = job.each_step(slots.COUNTS), job.get(slots.VOCABULARY)
-    job.write(validate_setting(counts, vocabulary, job.settings.model, job.threads))
+    content, vocabulary = job.content(), job.get(slots.VOCABULARY)
+    job.write(validate_setting(content, vocabulary, job.settings.model, job.threads))

@@ -8,4 +8,5 @@ from listn.store import slots
 def main(job: Job) -> None:
     fit, words = job.get(slots.EMBEDDINGS, model=LISTN_C), job.get(slots.VOCABULARY).words
     terms, baselines = job.get(slots.TERMS), job.get(slots.BASELINE_SCORES)
-    job.write_parts(variation(fit, words, terms, baselines, job.read("clusters"), job.simulated))
+    clusters, shuffled = job.read("clusters"), next(iter(job.read("shuffled")), None)
+    job.write_parts(variation(fit, words, terms, baselines, clusters, shuffled, job.simulated))

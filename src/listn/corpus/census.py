@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from listn.settings import Settings
 
 EXCLUDED = {"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64}
+THIN_SHARE = 1 / 3
 LARGEST_PERSONAL_CHANNEL = 20
 POOLED = "(other communities)"
 
@@ -166,6 +167,26 @@ def _counted(counts: dict[str, int], most: int = 24) -> str:
     return listing((f"{name} {count:,}" for name, count in counts.items()), most) or "none"
 
 
+def _gaps(steps: list[dict[str, Any]], length: str) -> dict[str, list[str]]:
+    """The steps with no posts, and those with far fewer than the steps on both sides have."""
+    empty, thin, sizes = [], [], [step["posts"] for step in steps]
+    for number, step in enumerate(steps):
+        before, after = sizes[max(number - 2, 0) : number], sizes[number + 1 : number + 3]
+        usual = min((np.mean(side) for side in (before, after) if side), default=0)
+        thin += [step["name"]] * bool(step["posts"] < THIN_SHARE * usual)
+        following = step_at(step["end"], length)
+        while after and following.name != steps[number + 1]["name"]:
+            empty.append(following.name)
+            following = step_at(following.end, length)
+    if empty or thin:
+        notice(
+            f"No posts at all in {listing(empty)}. " * bool(empty)
+            + f"Far fewer posts than in the neighbouring steps: {listing(thin)}. " * bool(thin)
+            + "Check that no file is missing or cut short."
+        )
+    return {"empty_steps": empty, "thin_steps": thin}
+
+
 def take_census(
     posts: list[pl.LazyFrame], tallies: list[Tally], settings: "Settings", simulated: bool = False
 ) -> Census:
@@ -189,6 +210,7 @@ def take_census(
         f"{summary['posts_kept']:,}. Dropped: {_counted(summary['dropped'])}.\n"
         f"Posts per {length}: {_counted(summary['posts_per_step'])}."
     )
+    summary |= _gaps(found, length)
     summary["posts_per_community"] = posts_per_community(posting, settings.report.min_members)
     accounts = known_accounts(tally.accounts.collect() for tally in tallies)
     return Census(summary | {"simulated": simulated}, found, accounts.lazy(), left_out.lazy())

@@ -1,9 +1,11 @@
 """Finding the posts in which words are used."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
-from listn.values import StepTokens, places_in
+from listn.values import StepTokens, Stream, places_in
 
 
 def find_uses(
@@ -52,3 +54,17 @@ def with_text(uses: pl.DataFrame, posts: list[pl.LazyFrame]) -> pl.DataFrame:
     if not found:
         return uses.with_columns(text=pl.lit(""))
     return uses.join(pl.concat(found).collect(), on=["source", "record"], maintain_order="left")
+
+
+def uses_by_community(steps: Mapping[str, Stream], word: int) -> pl.DataFrame:
+    """step, community, count, users, tokens."""
+    parts = []
+    for step, stream in steps.items():
+        count = np.diff(np.searchsorted(np.flatnonzero(stream.words == word), stream.starts))
+        parts.append(stream.posts.with_columns(step=pl.lit(step), count=count))
+    users = pl.col.user.filter(pl.col("count") > 0).n_unique()
+    return (
+        pl.concat(parts)
+        .group_by("step", "community")
+        .agg(pl.col("count", "tokens").cast(pl.Int64).sum(), users=users)
+    )

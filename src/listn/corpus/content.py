@@ -5,7 +5,7 @@ import polars as pl
 
 from listn.text.counting import count_by_group
 from listn.text.tokeniser import encode
-from listn.values import Counts, StepTokens, Vocabulary, conform
+from listn.values import Counts, StepTokens, Stream, Vocabulary, conform
 
 CONTENT = {"row": pl.Int32, "column": pl.Int32, "value": pl.Float32, "count": pl.Int32}
 BLOCK_CELLS = 2**20
@@ -15,44 +15,59 @@ def ppmi(counts: np.ndarray, totals: np.ndarray | float, background: np.ndarray)
     return np.log2(np.maximum(counts / totals / background, 1))
 
 
-def _content(
-    step: StepTokens, word_id: np.ndarray, user_id: np.ndarray, background: np.ndarray
+def content_cells(
+    user: np.ndarray,
+    word: np.ndarray,
+    count: np.ndarray,
+    totals: np.ndarray,
+    vocabulary: Vocabulary,
 ) -> pl.DataFrame:
-    # A user's total counts all of their words, as the background's does.
-    totals, parts = step.members["tokens"].to_numpy(), []
+    """`totals` are each cell's user's tokens: all their words, as the background counts all."""
+    value = ppmi(count, totals, vocabulary.words["background"].to_numpy()[word])
+    return conform({"row": user, "column": word, "value": value, "count": count}, CONTENT)
+
+
+def _content(step: StepTokens, vocabulary: Vocabulary) -> pl.DataFrame:
+    word_id, user_id = vocabulary.word_ids(step), vocabulary.user_ids(step)
+    totals, parts = step.members["tokens"].to_numpy(), [pl.DataFrame(schema=CONTENT)]
     for usage in step.usage.collect().iter_slices(BLOCK_CELLS):
-        member = usage["member"].to_numpy()
-        row, column = user_id[member], word_id[usage["word"].to_numpy()]
-        kept = (row >= 0) & (column >= 0)
-        counts, column = usage["count"].to_numpy()[kept], column[kept]
-        value = ppmi(counts, totals[member[kept]], background[column])
-        cells = {"row": row[kept], "column": column, "value": value, "count": counts}
-        parts.append(conform(cells, CONTENT))
-    return pl.concat([pl.DataFrame(schema=CONTENT), *parts])
+        member, count = usage["member"].to_numpy(), usage["count"].to_numpy()
+        user, word = user_id[member], word_id[usage["word"].to_numpy()]
+        kept = (user >= 0) & (word >= 0)
+        parts.append(
+            content_cells(user[kept], word[kept], count[kept], totals[member[kept]], vocabulary)
+        )
+    return pl.concat(parts)
 
 
-def _by_community(step: StepTokens, word_id: np.ndarray, user: np.ndarray) -> pl.DataFrame:
-    names, community = encode(step.posts.select("community").collect().to_series())
-    stream = step.stream()
-    cells = count_by_group(
-        stream.ids, stream.lengths, len(word_id), np.where(user >= 0, community, -1), len(names)
-    ).tocoo()
-    table = {"community": names.gather(cells.row), "word": word_id[cells.col], "count": cells.data}
-    return pl.DataFrame(table).filter(pl.col.word >= 0)
+def step_stream(step: StepTokens, vocabulary: Vocabulary) -> Stream:
+    tokens, user = step.stream(), vocabulary.writers(step)
+    ids = vocabulary.word_ids(step)[tokens.ids]
+    kept = (ids >= 0) & np.repeat(user >= 0, tokens.lengths)
+    ends = np.cumsum(tokens.lengths)
+    missing = np.diff(np.searchsorted(np.flatnonzero(~kept), ends), prepend=0)
+    # A post in no thread is a thread of its own.
+    alone = pl.col.thread.max().fill_null(0) + 1 + pl.int_range(pl.len(), dtype=pl.Int32)
+    posts = step.posts.select("community", pl.col.thread.fill_null(alone), "tokens").collect()
+    posts = posts.with_columns(user=user, entries=(tokens.lengths - missing).astype(np.int32))
+    smallest_type = np.uint16 if vocabulary.words.height <= 2**16 else np.uint32
+    return Stream(ids[kept].astype(smallest_type), posts.filter(pl.col.user >= 0))
 
 
-def count_step(step: StepTokens, vocabulary: Vocabulary) -> Counts:
-    word_id, user = vocabulary.word_ids(step), vocabulary.writers(step)
-    background = vocabulary.words["background"].to_numpy()
+def _by_community(stream: Stream, words: int) -> pl.DataFrame:
+    names, community = encode(stream.posts["community"])
+    lengths = stream.posts["entries"].to_numpy()
+    cells = count_by_group(stream.words, lengths, words, community, len(names)).tocoo()
+    return pl.DataFrame(
+        {"community": names.gather(cells.row), "word": cells.col, "count": cells.data}
+    )
+
+
+def count_step(step: StepTokens, stream: Stream, vocabulary: Vocabulary) -> Counts:
     presence = (
-        step.posts.select("community", "tokens")
-        .collect()
-        .with_columns(user=user)
-        .filter(pl.col.user >= 0)
-        .group_by("user", "community")
+        stream.posts.group_by("user", "community")
         .agg(posts=pl.len().cast(pl.Int32), tokens=pl.col.tokens.cast(pl.Int64).sum())
         .sort("user", "community")
     )
-    communities = _by_community(step, word_id, user)
-    content = _content(step, word_id, vocabulary.user_ids(step), background)
-    return Counts(content.lazy(), communities.lazy(), presence)
+    communities = _by_community(stream, vocabulary.words.height)
+    return Counts(_content(step, vocabulary).lazy(), communities.lazy(), presence)

@@ -17,12 +17,19 @@ BY_STEP = {"word": pl.String, "category": pl.String, "step": pl.String, "relevan
 
 
 def relevance_by_step(
-    fit: Embeddings, counts: Mapping[str, Counts], categories: pl.DataFrame, settings: "Settings"
+    fit: Embeddings,
+    counts: Mapping[str, Counts],
+    categories: pl.DataFrame,
+    settings: "Settings",
+    terms: pl.Series | None = None,
 ) -> pl.DataFrame:
-    """With no categories there is one, called `all`."""
+    """Of all words, or of `terms`. With no categories there is one, called `all`."""
     present = presence_by_step(counts).join(categories, on="community", how="left")
     if present["category"].is_null().all():
         present = present.with_columns(category=pl.lit("all"))
+    rows = np.flatnonzero(
+        fit.vocabulary.is_in((fit.vocabulary if terms is None else terms).implode())
+    )
     frames = [pl.DataFrame(schema=BY_STEP)]
     for step in fit.steps:
         active, users = fit.users(step)
@@ -31,9 +38,14 @@ def relevance_by_step(
         scores = relevance(groups[shown], users, fit.words(step), settings.scoring.biases)
         frames += [
             conform(
-                {"word": fit.vocabulary, "category": names[group], "step": step, "relevance": row},
+                {
+                    "word": fit.vocabulary[rows],
+                    "category": names[group],
+                    "step": step,
+                    "relevance": row,
+                },
                 BY_STEP,
             )
-            for group, row in zip(shown, scores, strict=True)
+            for group, row in zip(shown, scores[:, rows], strict=True)
         ]
     return pl.concat(frames)

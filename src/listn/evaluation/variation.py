@@ -1,8 +1,6 @@
 """Section 8.1: how far each word's embedding moves over time, against its frequency (Figure 1)."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,21 +9,19 @@ from scipy.stats import spearmanr
 
 from listn.evaluation.figures import BLUE, GREEN, ORANGE, PINK, new_figure, png
 from listn.lexicon.table import TOP_TERMS
-from listn.values import Embeddings, unit_length
+from listn.model.drift import drift
+from listn.values import Embeddings
+
+_AXES = {
+    "cev": "Cumulative embedding variation",
+    "excess": "Embedding variation beyond that with the times shuffled",
+}
 
 
-def cumulative_variation(steps: Iterable[np.ndarray], words: int) -> np.ndarray:
-    """The sum of the cosine distances between a word's successive embeddings."""
-    total = np.zeros(words)
-    for before, after in pairwise(map(unit_length, steps)):
-        total += np.maximum(1 - (before * after).sum(axis=1), 0)
-    return total
-
-
-def _line(rows: pl.DataFrame) -> dict[str, float] | None:
+def _line(rows: pl.DataFrame, measure: str) -> dict[str, float] | None:
     if rows["count"].n_unique() < 2:
         return None
-    slope, intercept = np.polyfit(np.log10(rows["count"]), rows["cev"], 1)
+    slope, intercept = np.polyfit(np.log10(rows["count"]), rows[measure], 1)
     return {"slope": float(slope), "intercept": float(intercept)}
 
 
@@ -43,17 +39,23 @@ def _draw(table: pl.DataFrame, summary: dict[str, Any], simulated: bool) -> byte
     for wanted, label, colour, marker, size in groups:
         rows = table.filter(wanted)
         axes.scatter(
-            rows["count"], rows["cev"], size, colour, marker=marker, label=label, linewidths=0.6
+            rows["count"],
+            rows[summary["measure"]],
+            size,
+            colour,
+            marker=marker,
+            label=label,
+            linewidths=0.6,
         )
     ends = np.array([table["count"].min(), table["count"].max()])
     for key, label, colour in (("all", "all words", "black"), ("terms", kind.lower(), ORANGE)):
         if line := summary["regressions"][key]:
             heights = line["slope"] * np.log10(ends) + line["intercept"]
             axes.plot(ends, heights, "--", color=colour, linewidth=2, label=f"Regression, {label}")
-    axes.set(xscale="log", xlabel="Uses of the word", ylabel="Cumulative embedding variation")
+    axes.set(xscale="log", xlabel="Uses of the word", ylabel=_AXES[summary["measure"]])
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter("")
-    axes.set_ylim(bottom=0)
+    axes.axhline(0, color="black", linewidth=0.6)
     rho = summary["spearman"]
     heading = "Variation needs two time steps" if rho is None else f"Spearman ρ = {rho:.2f}"
     figure.legend(title=heading, fontsize=9, loc="outside lower center", ncols=2)
@@ -73,9 +75,13 @@ def variation(
     chosen: pl.DataFrame,
     counted: pl.DataFrame,
     clusters: list[pl.DataFrame],
+    shuffled: pl.DataFrame | None,
     simulated: bool,
 ) -> Variation:
-    """`chosen` are the terms, `counted` the baselines' scores, and `clusters` cluster-5's."""
+    """`chosen` are the terms, `counted` the baselines' scores, and `clusters` cluster-5's.
+
+    `shuffled` has each word's `cev` when the times are shuffled. The paper does without it.
+    """
     npmi = next(name for name in ("baseline/npmi-category", "baseline/npmi") if name in counted)
     listn = sum(table.to_series(1) for table in clusters)
 
@@ -83,17 +89,21 @@ def variation(
         return pl.Series(scores).rank("ordinal", descending=True) <= TOP_TERMS
 
     rows = words.select("word", "count").with_columns(
-        cev=cumulative_variation((fit.words(step).vectors for step in fit.steps), counted.height),
+        cev=drift(fit),
         term=pl.col.word.is_in(chosen["word"].implode()),
         top_npmi=top(counted[npmi]),
         top_listn=top(listn),
     )
-    varies = rows["cev"].n_unique() > 1 and rows["count"].n_unique() > 1
-    rho, p_value = spearmanr(rows["count"], rows["cev"]) if varies else (None, None)
+    if shuffled is not None:
+        rows = rows.with_columns(cev_shuffled=shuffled["cev"], excess=pl.col.cev - shuffled["cev"])
+    measure = "cev" if shuffled is None else "excess"
+    varies = rows[measure].n_unique() > 1 and rows["count"].n_unique() > 1
+    rho, p_value = spearmanr(rows["count"], rows[measure]) if varies else (None, None)
     facts = {
+        "measure": measure,
         "spearman": rho,
         "p_value": p_value,
-        "regressions": {"all": _line(rows), "terms": _line(rows.filter("term"))},
+        "regressions": {"all": _line(rows, measure), "terms": _line(rows.filter("term"), measure)},
         "terms": "Confirmed terms" if chosen["confirmed"].any() else "Top-ranked terms",
         "npmi_method": npmi,
         "simulated": simulated,

@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from listn.evaluation.tables import BASELINES, Labelled
+from listn.lexicon.story import story
+from listn.lexicon.table import subgroup_table
 from listn.privacy import hide_under_total, is_small
 from listn.scoring.table import RECOMMENDED
-from listn.values import EMERGING_RATIO, Subgroups
+from listn.values import Lexicon, Subgroups
 
 NEAREST = 8
-DISTINCTIVE = 12
 # Terms by steps by sub-groups, at most. Beyond it, neighbouring steps are shown as one.
 MOST_CELLS = 160_000
 CURVE_POINTS = 120
@@ -76,10 +77,15 @@ def describe_terms(
     unit = signals["vector"].to_numpy()[shown["row"].to_numpy()]
     parts, (rates, overall) = shown["parts"].to_numpy(), usage.rates()
     relevance = np.where((usage.members >= usage.min_members)[:, :, None], usage.relevance, np.nan)
-    terms = shown.drop("row", "parts").with_columns(pl.col(pl.Float64).round_sig_figs(3)).to_dicts()
+    terms = (
+        shown.drop("row", "parts", "distinctive")
+        .with_columns(pl.col(pl.Float64).round_sig_figs(3))
+        .to_dicts()
+    )
     for number, term in enumerate(terms):
         nearest = [int(n) for n in np.argsort(-(unit @ unit[number]))[: NEAREST + 1] if n != number]
         term |= {
+            "story": story(term),
             "parts": _rounded(parts[number], 2),
             "nearest": nearest[:NEAREST],
             "overall": _rounded(overall[:, number], 1),
@@ -90,10 +96,16 @@ def describe_terms(
 
 
 def describe_subgroups(
-    shown: pl.DataFrame, members: pl.DataFrame, presence: pl.DataFrame, usage: Usage
+    lexicon: Lexicon,
+    shown: pl.DataFrame,
+    subgroups: Subgroups,
+    presence: pl.DataFrame,
+    communities: set[str],
+    usage: Usage,
 ) -> list[dict[str, Any]]:
+    """`communities` are those that may be named."""
     forums = (
-        presence.join(members, on="user")
+        presence.join(subgroups.members, on="user")
         .group_by("subgroup", "community")
         .agg(pl.col.posts.sum(), people=pl.col.user.n_unique())
         .with_columns(share=pl.col.posts / pl.col.posts.sum().over("subgroup"))
@@ -103,32 +115,24 @@ def describe_subgroups(
     def main_forums(group: int) -> list[tuple[str, float]]:
         own = forums.filter(subgroup=group)
         shown = own.filter(~hide_under_total(own["people"].to_numpy(), usage.min_members))
+        shown = shown.filter(pl.col.community.is_in(communities))
         return shown.select("community", pl.col.share.round(2)).rows()[:5]
 
-    overused = shown["ratio"].to_numpy() >= EMERGING_RATIO
+    place = {word: number for number, word in enumerate(shown["word"])}
 
-    def distinctive(group: int, periods: slice, most: int) -> list[int]:
-        """Terms that this group uses more than the others do, and that many in it use."""
-        count, tokens = usage.count[periods].sum(axis=0), usage.tokens[periods].sum(axis=0)
-        expected = count.sum(axis=0) * tokens[group] / max(tokens.sum(), 1)
-        people = usage.users[periods, group].max(axis=0)
-        score = np.log((count[group] + 1) / (expected + 1)) * np.log1p(people)
-        score *= overused & (people >= usage.min_members)
-        return [int(term) for term in np.argsort(-score, kind="stable")[:most] if score[term] > 0]
+    def places(terms: str | None) -> list[int]:
+        return [place[word] for word in (terms or "").split(", ") if word in place]
 
-    third = -(-len(usage.periods) // 3)
     return [
         {
-            "number": group,
-            "size": size,
-            "members": _rounded(usage.active_members()[:, group - 1], 0),
-            "forums": main_forums(group),
-            "terms": distinctive(group - 1, slice(None), DISTINCTIVE),
-            "early": distinctive(group - 1, slice(third), 5),
-            "late": distinctive(group - 1, slice(-third, None), 5),
+            "number": group["subgroup"],
+            "name": group["name"],
+            "size": group["members"],
+            "members": _rounded(usage.active_members()[:, group["subgroup"] - 1], 0),
+            "forums": main_forums(group["subgroup"]),
+            "terms": places(group["terms"]),
         }
-        for group, size in members["subgroup"].value_counts().sort("subgroup").iter_rows()
-        if size >= usage.min_members
+        for group in subgroup_table(lexicon, subgroups).to_dicts()
     ]
 
 

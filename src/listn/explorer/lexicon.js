@@ -6,7 +6,7 @@ const COLUMNS = [
 ];
 const EXPORTED = [
   "rank", "word", "score", "count", "users", "background_per_million", "ratio", "standard", "known",
-  "subgroup", "first_step", "peak_step", "trend", "course",
+  "subgroup", "first_step", "arrival", "origin", "peak_step", "trend", "trend_low", "trend_high", "course",
 ];
 const KINDS = {
   "": () => true,
@@ -73,8 +73,7 @@ function showTerm(term) {
     element("h3", {}, term.word),
     paragraph(`Rank ${number(term.rank)}: ${number(term.count)} uses by ${number(term.users)} users, `
       + `${number(term.ratio)} times its background rate. ${term.standard ? "Standard" : "Non-standard"}`
-      + `${term.known ? ", already known" : ""}. Most used in sub-group ${term.subgroup}; first seen in `
-      + `${term.first_step}, at its peak in ${term.peak_step}, now ${term.course}.`),
+      + `${term.known ? ", already known" : ""}. ${term.story}`),
     element("h4", {}, "Nearest terms"), chips(termsAt(term.nearest)));
   const byGroup = (values) => data.subgroups.map(({ number: group }) =>
     ({ name: `Sub-group ${group}`, y: values[group - 1], style: styleOf(group - 1) }));

@@ -38,6 +38,15 @@ def _picture(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
+def pictures(figure1: list[bytes], figure2: bytes, table3: pl.DataFrame) -> dict[str, Any]:
+    """Section 8. Figure 1 may be left out, and one category has nothing to be compared with."""
+    compared = table3.height > 1
+    return {
+        "figures": [next(map(_picture, figure1), None), _picture(figure2) if compared else None],
+        "table3": table3.select("category", "top_words").rows() * compared,
+    }
+
+
 def render(data: dict[str, Any]) -> str:
     parts = {
         "style": _STYLE.read_text("utf-8"),
@@ -57,8 +66,6 @@ def page_data(
     census: Census,
     vocabulary: Vocabulary,
     fit: Embeddings,
-    figures: list[bytes],
-    evaluation: dict[str, Any] | None,
     settings: dict[str, Any],
 ) -> dict[str, Any]:
     """`settings` are the shareable ones, by their dotted names."""
@@ -67,7 +74,11 @@ def page_data(
     usage = Usage(subgroups, shown["row"].to_numpy(), min_members)
     return {
         "simulated": census.summary["simulated"],
-        "account": {name: census.summary[name] for name in ("posts_read", "posts_kept", "dropped")},
+        "account": {
+            name: census.summary[name]
+            for name in ("posts_read", "posts_kept", "dropped", "empty_steps", "thin_steps")
+        },
+        "verdict": subgroups.tally["verdict"],
         "filters": vocabulary.summary,
         "settings": settings,
         "credits": credits(settings["background"] == "wordfreq"),
@@ -75,8 +86,8 @@ def page_data(
         "emerging_ratio": EMERGING_RATIO,
         "signals": PART_NAMES,
         "terms": describe_terms(shown, signals, usage),
-        "subgroups": describe_subgroups(shown, subgroups.members, presence, usage),
+        "subgroups": describe_subgroups(
+            lexicon, shown, subgroups, presence, set(census.summary["posts_per_community"]), usage
+        ),
         "fit": {name: fit.record[name] for name in ("unit", "measure", "losses", "converged")},
-        "figures": list(map(_picture, figures)),
-        "evaluation": evaluation,
     }

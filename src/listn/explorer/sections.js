@@ -1,5 +1,4 @@
 // The sections under the lexicon. Each returns false when it has nothing to show.
-const TRENDS_SHOWN = 30;
 
 function columns(section) {
   const halves = [element("div"), element("div")];
@@ -8,30 +7,36 @@ function columns(section) {
 }
 
 function showSubgroups(section) {
-  if (!data.subgroups.length) return false;
-  section.append(paragraph("Members who use like words, whichever forum they post in.", "note"));
+  section.append(paragraph(data.verdict));
+  if (!data.subgroups.length) return true;
+  section.append(paragraph("Members who use like words, however much, whenever and wherever they post.", "note"));
   chart(section, "Active members", data.subgroups.map(({ number: group, members }) =>
     ({ name: `Sub-group ${group}`, y: members, style: styleOf(group - 1) })), { labels: data.periods });
-  const change = (group) => (data.periods.length < 2 ? [] : [
-    element("h4", {}, "In the first third"), chips(termsAt(group.early)),
-    element("h4", {}, "In the last third"), chips(termsAt(group.late)),
-  ]);
   section.append(element("div", { className: "cards" }, ...data.subgroups.map((group) => element("div", {},
-    element("h3", {}, `Sub-group ${group.number}`),
+    element("h3", {}, `Sub-group ${group.number}${group.name ? `: ${group.name}` : ""}`),
     paragraph(`${number(group.size)} members`),
     paragraph(group.forums.map(([name, share]) => `${name} (${Math.round(100 * share)}%)`).join(", "), "note"),
-    element("h4", {}, "Distinctive terms"), chips(termsAt(group.terms)), ...change(group)))));
+    element("h4", {}, "Distinctive terms"), chips(termsAt(group.terms))))));
   return true;
 }
 
 function showTrends(section) {
   if (data.periods.length < 2) return false;
-  section.append(paragraph("Terms whose users at least doubled or halved in the last third of the steps.", "note"));
-  columns(section).forEach((half, index) => {
-    const terms = data.terms.filter((term) =>
-      term.course === ["rising", "fading"][index] && term.ratio >= data.emerging_ratio);
-    half.append(element("h3", {}, ["Rising", "Fading"][index]), chips(terms.slice(0, TRENDS_SHOWN)));
-  });
+  const { empty_steps: empty, thin_steps: thin } = data.account;
+  section.append(paragraph("Change is measured within each community, so a forum's growth is no trend. "
+    + "Rising and fading terms have at least doubled or halved in the last third of the steps.", "note"));
+  if (empty.length) section.append(paragraph(`No posts at all in ${empty.join(", ")}.`, "banner"));
+  if (thin.length) section.append(paragraph(`Far fewer posts than usual in ${thin.join(", ")}.`, "banner"));
+  const lists = {
+    Rising: (term) => term.course === "rising",
+    Peaked: (term) => term.course === "peaked",
+    Fading: (term) => term.course === "fading",
+    "Newly arrived": (term) => term.origin === "new",
+  };
+  section.append(element("div", { className: "cards" }, ...Object.entries(lists).map(([title, wanted]) => {
+    const terms = data.terms.filter((term) => wanted(term) && term.ratio >= data.emerging_ratio);
+    return element("div", {}, element("h3", {}, `${title}: ${terms.length}`), chips(terms));
+  })));
   return true;
 }
 
@@ -44,6 +49,10 @@ function showFigures(section) {
     const [src, alt] = [data.figures[index], captions[index]];
     if (src) half.append(element("img", { src, alt }), paragraph(alt, "note"));
   });
+  if (!data.figures[0]) section.append(paragraph("Figure 1 takes a second fit: build results/figure1.png.", "note"));
+  if (data.table3.length) {
+    section.append(element("h4", {}, "Table 3: each category's own terms"), table(["Category", "Terms"], data.table3, [0, 1]));
+  }
   return true;
 }
 

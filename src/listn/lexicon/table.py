@@ -1,6 +1,5 @@
 """The ranked lexicon, with the evidence beside each term."""
 
-import numpy as np
 import polars as pl
 
 from listn.lexicon.ranking import score_parts
@@ -9,55 +8,8 @@ from listn.scoring.table import RECOMMENDED
 from listn.values import Lexicon, Subgroups, Vocabulary
 
 # With no labels, section 8 and Figure 1 take this many of the best terms as the lexicon.
-TOP_TERMS = 1000
-# A term rises or fades when its use has doubled or halved, by this many standard errors.
-TREND_Z = 3.0
-
-
-def trend(users: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From steps by words of users: log2 of the last third's rate over the rest's, and its z.
-
-    Users and not tokens, so that one person or one thread cannot make a trend.
-    """
-    recent = -(-len(tokens) // 3)
-    share = tokens[-recent:].sum() / tokens.sum()
-    if not 0 < share < 1:
-        return np.zeros(users.shape[1]), np.zeros(users.shape[1])
-    late, total = users[-recent:].sum(axis=0), users.sum(axis=0)
-    change = np.log2((late / share + 1) / ((total - late) / (1 - share) + 1))
-    return change, (late - total * share) / np.sqrt(total * share * (1 - share))
-
-
-def _course(subgroups: Subgroups, words: int) -> pl.DataFrame:
-    usage, totals = subgroups.usage.collect(), subgroups.totals
-    steps = usage["step"].unique(maintain_order=True)
-    count, users = (
-        usage[name].to_numpy().reshape(len(steps), -1, words) for name in ("count", "users")
-    )
-    tokens = np.zeros(count.shape[:2])
-    for step, subgroup, size in totals.select("step", "subgroup", "tokens").iter_rows():
-        tokens[steps.index_of(step), subgroup - 1] = size
-
-    def peak(seen: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-        # A cautious rate, so that one use in a tiny step or group does not win.
-        return ((seen - np.sqrt(seen) + 1e-3 * seen) / np.maximum(exposure, 1)[:, None]).argmax(
-            axis=0
-        )
-
-    change, z = trend(users.sum(axis=1), tokens.sum(axis=1))
-    return pl.DataFrame(
-        {
-            "subgroup": peak(count.sum(axis=0), tokens.sum(axis=0)) + 1,
-            "first_step": steps.gather((count.sum(axis=1) > 0).argmax(axis=0)),
-            "peak_step": steps.gather(peak(count.sum(axis=1), tokens.sum(axis=1))),
-            "trend": change,
-            "course": np.select(
-                [(change >= 1) & (z >= TREND_Z), (change <= -1) & (z <= -TREND_Z)],
-                ["rising", "fading"],
-                "steady",
-            ),
-        }
-    )
+TOP_TERMS, FEWEST_TERMS = 1000, 30
+NAMING_TERMS, LISTED_TERMS = 3, 15
 
 
 def build_lexicon(
@@ -66,7 +18,8 @@ def build_lexicon(
     vocabulary: Vocabulary,
     standard: pl.DataFrame,
     known: pl.DataFrame,
-    subgroups: Subgroups,
+    speakers: pl.DataFrame,
+    trends: pl.DataFrame,
 ) -> Lexicon:
     score = ranking[RECOMMENDED]
     table = (
@@ -81,13 +34,38 @@ def build_lexicon(
             known=pl.col.word.is_in(known["word"].implode()),
             parts=pl.Series(score_parts(signals, score.to_numpy())),
         )
-        .hstack(_course(subgroups, len(score)))
+        .hstack([*speakers, *trends])
         .with_row_index("row")
         .sort("score", "word", descending=[True, False])
         .with_row_index("rank", 1)
     )
     notice(f"The lexicon ranks {table.height:,} terms.")
     return Lexicon(table)
+
+
+def _top(table: pl.DataFrame) -> pl.DataFrame:
+    return table.head(min(TOP_TERMS, max(table.height // 10, FEWEST_TERMS)))
+
+
+def subgroup_table(lexicon: Lexicon, subgroups: Subgroups) -> pl.DataFrame:
+    """Each is named by its most distinctive terms, the well-ranked ones first."""
+    table, stability = lexicon.evidence, subgroups.tally.get("stability")
+    terms = (
+        table.sort(
+            pl.col.rank <= _top(table).height, "distinctive", descending=True, maintain_order=True
+        )
+        .group_by("subgroup")
+        .agg(
+            name=pl.col.word.head(NAMING_TERMS).str.join(", "),
+            terms=pl.col.word.head(LISTED_TERMS).str.join(", "),
+        )
+    )
+    sizes = (
+        subgroups.members.group_by("subgroup").agg(members=pl.len()).cast({"subgroup": pl.Int64})
+    )
+    described = sizes.join(terms, on="subgroup", how="left").sort("subgroup")
+    described = described.with_columns(stability=pl.lit(stability, pl.Float64))
+    return described if stability else described.clear()
 
 
 def choose_terms(lexicon: Lexicon, labels: pl.DataFrame | None) -> pl.DataFrame:
@@ -98,4 +76,4 @@ def choose_terms(lexicon: Lexicon, labels: pl.DataFrame | None) -> pl.DataFrame:
         confirmed = table.filter(pl.col.known | pl.col.word.is_in(positives.implode()))
         if confirmed.height > 2:
             return confirmed.select("word", confirmed=True)
-    return table.head(min(TOP_TERMS, max(table.height // 10, 3))).select("word", confirmed=False)
+    return _top(table).select("word", confirmed=False)

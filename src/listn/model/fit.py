@@ -16,21 +16,23 @@ from listn.model.holdout import draw_holdouts, held_out_loss
 from listn.model.objective import Factors, Matrices, Objective, filled_rows
 from listn.model.variants import LISTN_C, LISTN_CA, fit_settings
 from listn.model.workers import Workers, choose_device
-from listn.values import Counts, Embeddings, Vocabulary, sparse_matrix
+from listn.values import Embeddings, Vocabulary, sparse_matrix
 
 if TYPE_CHECKING:
     from listn.settings import Model
 
 
 def step_matrices(
-    counts: Mapping[str, Counts], adjacency: Mapping[str, pl.LazyFrame], shape: tuple[int, int]
+    content: Mapping[str, pl.LazyFrame],
+    adjacency: Mapping[str, pl.LazyFrame],
+    shape: tuple[int, int],
 ) -> dict[str, Matrices]:
     """The steps in which anyone is active."""
     steps = {}
-    for step, counted in counts.items():
-        if (content := sparse_matrix(counted.content, shape)).nnz:
+    for step, cells in content.items():
+        if (matrix := sparse_matrix(cells, shape)).nnz:
             links = [sparse_matrix(adjacency[step], (shape[0], shape[0]))] if adjacency else []
-            steps[step] = [content, *links]
+            steps[step] = [matrix, *links]
     if not steps:
         raise InputError(
             "No user says any word more often than the background does, so there is nothing to "
@@ -88,7 +90,7 @@ def embedding_table(table: np.ndarray, keys: Mapping[str, pl.DataFrame]) -> pl.L
 
 
 def fit_model(
-    counts: Mapping[str, Counts],
+    content: Mapping[str, pl.LazyFrame],
     adjacency: Mapping[str, pl.LazyFrame],
     vocabulary: Vocabulary,
     settings: "Model",
@@ -98,7 +100,7 @@ def fit_model(
     """LISTN-CA if there is `adjacency`, and otherwise LISTN-C. Adam resumes from `checkpoint`."""
     model = LISTN_CA if adjacency else LISTN_C
     with Workers(choose_device(settings.device), threads) as workers:
-        steps = step_matrices(counts, adjacency, vocabulary.shape)
+        steps = step_matrices(content, adjacency, vocabulary.shape)
         factors, record = _solve(list(steps.values()), model, settings, workers, checkpoint)
     users = {
         step: pl.DataFrame({"active": filled_rows(matrices[0])}).with_row_index("user")
@@ -117,10 +119,10 @@ def fit_model(
 
 
 def validate_setting(
-    counts: Mapping[str, Counts], vocabulary: Vocabulary, settings: "Model", threads: int
+    content: Mapping[str, pl.LazyFrame], vocabulary: Vocabulary, settings: "Model", threads: int
 ) -> dict[str, Any]:
     """Fit LISTN-C without a tenth of the cells, and measure the loss on them."""
-    steps = training = list(step_matrices(counts, {}, vocabulary.shape).values())
+    steps = training = list(step_matrices(content, {}, vocabulary.shape).values())
     holdouts = draw_holdouts(steps, settings.seed)
     if settings.solver == "als":
         # The Gram shortcut cannot skip a cell, so a held-out one is trained on as a zero.

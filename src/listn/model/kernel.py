@@ -1,17 +1,11 @@
 """The CPU form of the fused sparse product. Each row of `y` is read once for both halves."""
 
-import os
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-# Numba would otherwise keep compiled code beside this file, inside the installation.
-_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "listn"
-os.environ.setdefault("NUMBA_CACHE_DIR", str(_CACHE))
-
-import numba  # noqa: E402
+from listn.compiled import njit
 
 # Long rows pass over `y` together, a tile at a time, so that it is read from the cache. A tile has
 # at least this many rows of `y`, and this many cells of an average row.
@@ -22,7 +16,7 @@ TILE_ROWS, TILE_CELLS = 8192, 128
 def kernel_for(width: int) -> Callable[..., None]:
     """Compiled for one width, which lets the compiler keep a row in registers."""
 
-    @numba.njit(nogil=True, fastmath=True, cache=True)
+    @njit(nogil=True, fastmath=True, cache=True)
     def kernel(
         starts: np.ndarray,
         columns: np.ndarray,

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from listn.settings import Settings
 
 
-def cluster(vectors: np.ndarray, k: int, seed: int, restarts: int = 1) -> np.ndarray:
-    """A label from 0 up for each row, with no empty cluster."""
+def fit_kmeans(vectors: np.ndarray, k: int, seed: int, restarts: int = 1) -> KMeans:
     # Fewer distinct users than K give fewer clusters, which is what is wanted.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        labels = (
-            KMeans(min(k, len(vectors)), n_init=restarts, random_state=seed).fit(vectors).labels_
-        )
-    return np.unique(labels, return_inverse=True)[1]
+        return KMeans(min(k, len(vectors)), n_init=restarts, random_state=seed).fit(vectors)
+
+
+def cluster(vectors: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """A label from 0 up for each row, with no empty cluster."""
+    return np.unique(fit_kmeans(vectors, k, seed).labels_, return_inverse=True)[1]
 
 
 def score_clusters(fit: Embeddings, k: int, seed: int, settings: "Settings") -> pl.DataFrame:

@@ -48,7 +48,9 @@ METHODS: dict[str, Callable[[StepView], np.ndarray | None]] = {
     "bootstrap": lambda view: (
         nearest_seed(view.words.vectors, view.seeds) if len(view.seeds) else None
     ),
-    "bias": lambda view: view.words.bias,
+    # A constant can move between a step's user and word biases at no cost, so each step's are
+    # centred. The paper, which scores without biases, takes them as they are.
+    "bias": lambda view: view.words.bias - view.biases * view.words.bias.mean(),
 }
 
 

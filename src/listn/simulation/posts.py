@@ -49,7 +49,7 @@ def _tokens(
     speaks = at["term"][rng.random(len(at["term"])) < world.fluency[user[at["term"]]]]
     for group in range(GROUPS):
         own = speaks[world.user_groups[user[speaks]] == group]
-        reach = np.select([world.term_groups == group, world.term_groups < 0], [1, 0.3], 0.02)
+        reach = np.select([world.speakers(month) == group, world.term_groups < 0], [1, 0.3], 0.02)
         weights = world.term_rates * world.term_courses[:, month] * reach
         ids[own] = world.kinds["term"][_draw(rng, weights, len(own))]
 
@@ -87,7 +87,9 @@ def _batch(
     mood = np.random.default_rng([seed, month]).lognormal(0, 0.7, len(present))
     user = _draw(rng, world.activity * mood * present + 1e-12, size)
     group = world.user_groups[user]
-    forum = (rng.random((size, 1)) > world.forum_choice.cumsum(axis=1)[group, :-1]).sum(axis=1)
+    forum = (rng.random((size, 1)) > world.forum_shares(month).cumsum(axis=1)[group, :-1]).sum(
+        axis=1
+    )
     # Members of one group tend to meet in the same threads.
     circle = np.where(rng.random(size) < 0.6, group, rng.integers(0, GROUPS, size))
     threads = max(size // (POSTS_PER_THREAD * GROUPS * len(world.forums)), 1)

@@ -11,6 +11,8 @@ GROUPS = 6
 CATEGORY_NAMES = ("gardening", "baking", "puzzles", "birding")
 FORUMS_PER_CATEGORY = 3
 TOPIC_WORDS = 60
+# The first forum draws this many times as many posts at the end as at the start.
+FORUM_GROWTH = 6
 
 _VOWELS = set("aeiouаеиоуαειου")
 # Without these, random syllables do not spell anything offensive.
@@ -28,14 +30,28 @@ class World:
     term_rates: np.ndarray
     term_groups: np.ndarray
     term_courses: np.ndarray
+    # Some terms pass to the next group half-way.
+    term_shifts: np.ndarray
     topics: np.ndarray
     forums: list[str]
     forum_choice: np.ndarray
     activity: np.ndarray
     user_groups: np.ndarray
-    # How much of their group's language each user speaks; many speak almost none.
+    # How much of their group's language each user speaks. Neither it nor the group depends
+    # on their activity.
     fluency: np.ndarray
     tenure: np.ndarray
+
+    def speakers(self, month: int) -> np.ndarray:
+        """Each term's group in a month, or -1."""
+        has_shifted = self.term_shifts & (2 * month >= self.term_courses.shape[1])
+        return np.where(has_shifted, (self.term_groups + 1) % GROUPS, self.term_groups)
+
+    def forum_shares(self, month: int) -> np.ndarray:
+        """Groups by forums."""
+        shares = self.forum_choice.copy()
+        shares[:, 0] *= FORUM_GROWTH ** (month / max(self.term_courses.shape[1] - 1, 1) - 0.5)
+        return shares / shares.sum(axis=1, keepdims=True)
 
 
 class _Inventor:
@@ -123,6 +139,7 @@ def build_world(users: int, months: int, language: str, seed: int) -> World:
         forum_choice=rng.dirichlet(np.full(len(forums), 0.7), GROUPS),
         activity=rng.lognormal(0, 1.4, users),
         user_groups=rng.integers(0, GROUPS, users),
-        fluency=rng.beta(0.8, 0.8, users),
+        fluency=rng.beta(2.5, 1, users),
+        term_shifts=(term_groups >= 0) & np.isinf(width[:, 0]) & (rng.random(terms) < 0.3),
         tenure=np.stack([joined, joined + rng.integers(2, 2 * months + 3, users)], axis=1),
     )

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from listn.store.paths import RESULTS
@@ -58,8 +59,10 @@ class Folder:
         path = self.root / name
         if path.suffix == ".parquet":
             return self.scan(name).collect()
+        if path.suffix == ".npy":
+            return np.load(path, mmap_mode="r")
         if path.suffix == ".csv":
-            return pl.read_csv(path, glob=False)
+            return pl.read_csv(path, glob=False, infer_schema_length=None)
         return json.loads(path.read_bytes()) if path.suffix == ".json" else path.read_bytes()
 
     def write(self, name: str, value: Any) -> None:
@@ -71,6 +74,9 @@ class Folder:
                 if Path(name).parent == RESULTS:
                     value = value.with_columns(simulated=self.simulated)
                 as_text_only(value).write_csv(path)
+            elif suffix == ".npy":
+                with path.open("wb") as file:
+                    np.save(file, value)
             elif suffix == ".json":
                 path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
             else:

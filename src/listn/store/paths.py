@@ -55,6 +55,10 @@ COUNTS = {
     "communities": "results/matrices/{step}/communities.parquet",
     "presence": "results/matrices/{step}/presence.parquet",
 }
+STREAM = {
+    "words": "results/matrices/{step}/words.npy",
+    "posts": "results/matrices/{step}/posts.parquet",
+}
 ADJACENCY = "results/matrices/{step}/adjacency.parquet"
 
 KNOWN = "results/labels/known.parquet"
@@ -83,6 +87,8 @@ SCORES = {"by_seed": "results/scores/by_seed.parquet", "mean": "results/scores.p
 
 SIGNALS = "results/scores/signals.parquet"
 SUBGROUPS = "results/subgroups"
+SPEAKERS, TRENDS = "results/analysis/speakers.parquet", "results/analysis/trends.parquet"
+SUBGROUP_TABLE = "results/subgroups.csv"
 LEXICON = {
     "evidence": "results/analysis/evidence.parquet",
     "emerging": "results/emerging.csv",
@@ -97,6 +103,7 @@ SPECIALISATION = {
     "figure": "results/figure2.png",
     "scores": "results/lexicon_by_category.csv",
 }
+SHUFFLED_VARIATION = "results/analysis/shuffled.parquet"
 VARIATION = {
     "table": "results/figure1.csv",
     "summary": "results/figure1.json",

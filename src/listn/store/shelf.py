@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 import polars as pl
 
 from listn.store import slots
-from listn.values import StepTokens
+from listn.values import StepTokens, Stream
 
 if TYPE_CHECKING:
     from listn.settings import Settings
@@ -39,3 +39,9 @@ class Shelf(ABC):
 
     def tokens(self) -> list[StepTokens]:
         return [self.step_tokens(step) for step in self.step_names()]
+
+    def stream(self) -> Stream:
+        return Stream.join(self.each_step(slots.STREAM))
+
+    def content(self) -> dict[str, pl.LazyFrame]:
+        return {step: counts.content for step, counts in self.each_step(slots.COUNTS).items()}

@@ -73,7 +73,7 @@ class Parts(Slot[T]):
         def part(name: str, path: str) -> Any:
             if name in self.large:
                 return folder.scan(path)
-            # The first release kept no facts beside its background and its tokens.
+            # The first release kept no facts beside its tables.
             return {} if path.endswith(".json") and not folder.has(path) else folder.read(path)
 
         return self.kind(
@@ -117,6 +117,7 @@ PHRASES: Table = Slot(paths.PHRASES, FOR_WORDS)
 PHRASED = Parts(values.StepTokens, paths.PHRASED, FOR_WORDS, _STREAMS)
 VOCABULARY = Parts(values.Vocabulary, paths.VOCABULARY, FOR_WORDS, ("left_out",))
 COUNTS = Parts(values.Counts, paths.COUNTS, FOR_LEXICON, ("content", "communities"))
+STREAM = Parts(values.Stream, paths.STREAM, FOR_LEXICON)
 ADJACENCY = Large(paths.ADJACENCY)
 
 KNOWN: Table = Slot(paths.KNOWN, FOR_LEXICON)
@@ -132,6 +133,9 @@ SIGNALS: Table = Slot(paths.SIGNALS, FOR_LEXICON)
 RANKING: Table = Slot(paths.RANKING, FOR_LEXICON)
 SCORES = Parts(values.Scores, paths.SCORES)
 SUBGROUPS = Parts(values.Subgroups, paths.SUBGROUPS, FOR_LEXICON, ("usage",))
+SPEAKERS: Table = Slot(paths.SPEAKERS, FOR_LEXICON)
+TRENDS: Table = Slot(paths.TRENDS, FOR_LEXICON)
+SUBGROUP_TABLE: Table = Slot(paths.SUBGROUP_TABLE, FOR_LEXICON)
 LEXICON = Parts(values.Lexicon, paths.LEXICON, FOR_LEXICON)
 CREDITS: Slot[str] = Slot(paths.CREDITS, FOR_LEXICON)
 TERMS: Table = Slot(paths.TERMS)

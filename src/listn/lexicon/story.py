@@ -1,0 +1,26 @@
+"""Who uses a term and since when, in words."""
+
+from typing import Any
+
+_COURSES = {
+    "rising": "It is rising",
+    "fading": "It is fading",
+    "peaked": "It rose, and has since fallen back",
+    "steady": "It shows no sure change",
+}
+
+
+def story(row: dict[str, Any]) -> str:
+    """From a row of the lexicon."""
+    who = (
+        f"Most used in sub-group {row['subgroup']}."
+        if row["subgroup"]
+        else "No sub-group stands out."
+    )
+    since = {
+        "new": f"It arrived in {row.get('arrival')}",
+        "from the start": "It is there from the start",
+    }.get(row.get("origin", ""), f"It is first seen in {row['first_step']}")
+    return (
+        f"{who} {since}, and its rate is highest in {row['peak_step']}. {_COURSES[row['course']]}."
+    )

@@ -1,0 +1,49 @@
+"""How far each word's embedding moves over time, and how far it would with no change at all."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from listn.corpus.content import content_cells
+from listn.text.counting import count_by_group
+from listn.values import Embeddings, Stream, Vocabulary, unit_length
+
+
+def cumulative_variation(steps: Iterable[np.ndarray], words: int) -> np.ndarray:
+    """The sum of the cosine distances between a word's successive embeddings."""
+    total = np.zeros(words)
+    for before, after in pairwise(map(unit_length, steps)):
+        total += np.maximum(1 - (before * after).sum(axis=1), 0)
+    return total
+
+
+def drift(fit: Embeddings) -> np.ndarray:
+    return cumulative_variation(
+        (fit.words(step).vectors for step in fit.steps), len(fit.vocabulary)
+    )
+
+
+def shuffled_content(stream: Stream, vocabulary: Vocabulary) -> dict[str, pl.LazyFrame]:
+    """Each step's content matrix after every user's posts have swapped steps among themselves.
+
+    The control is that of Dubossarsky, Weinshall and Grossman (EMNLP 2017). Within users, so that
+    each step keeps its people and their numbers of posts.
+    """
+    (users, words), user = vocabulary.shape, stream.posts["user"].to_numpy()
+    at_random = np.lexsort((np.random.default_rng(0).random(len(user)), user))
+    donor = np.empty_like(at_random)
+    donor[at_random] = np.argsort(user, kind="stable")
+    steps = stream.posts["step"].gather(donor)
+    content = {}
+    for step in steps.unique().sort():
+        writer = np.where(steps == step, user, -1)
+        used = count_by_group(
+            stream.words, stream.posts["entries"].to_numpy(), words, writer, users
+        ).tocoo()
+        totals = np.bincount(writer + 1, stream.posts["tokens"], users + 1)[1:]
+        content[step] = content_cells(
+            used.row, used.col, used.data, totals[used.row], vocabulary
+        ).lazy()
+    return content

@@ -1,0 +1,1 @@
+"""Who uses a word, and when: comparisons, sub-groups and trends."""

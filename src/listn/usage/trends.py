@@ -1,0 +1,135 @@
+"""When each word came, and how its use has changed within the communities that use it.
+
+A community that grows brings more of its own words, although nobody speaks differently. So a
+step's count is set against what its communities would give at their own rates over all steps.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from listn.usage.contrast import Z_95, contrast, discoveries
+from listn.usage.moments import moments
+from listn.values import Stream
+
+# The smaller communities count as one.
+MOST_COMMUNITIES = 100
+# A new word spreads in bursts, through a few long threads. So the tests count members in full,
+# and of threads ask only that several agree: one alone then gives a z of 2.
+THREAD_WEIGHT = 0.25
+# "Now" is the last steps, back until they hold this share of the tokens.
+NOW_SHARE = 0.08
+# A rise is over when use is down to this share of the peak's.
+PAST_PEAK = 2 / 3
+# Before its arrival a new term had at most this share of its later rate, and an old one this.
+NEW_SHARE, OLD_SHARE = 0.1, 0.25
+
+
+@dataclass(frozen=True)
+class _Series:
+    """Each array is steps by words."""
+
+    count: np.ndarray
+    users: np.ndarray
+    # The count if no community's rate had changed, and the variance of the count.
+    expected: np.ndarray
+    scatter: np.ndarray
+
+    def change(self, before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Between two masks of steps by words: the ratio of count over expected, and its z."""
+        (x_b, e_b, s_b), (x_a, e_a, s_a) = (
+            [(part * mask).sum(axis=0) for part in (self.count, self.expected, self.scatter)]
+            for mask in (before, after)
+        )
+        # As in `contrast`, with expected counts in the place of tokens.
+        w_a = e_a / np.maximum(e_a + e_b, 1e-12)
+        w_b = 1 - w_a
+        variance = np.maximum(w_b**2 * s_a + w_a**2 * s_b, w_a * w_b * (s_a + s_b))
+        z = (w_b * x_a - w_a * x_b) / np.sqrt(np.maximum(variance, 1e-12))
+        ratio = (w_b * x_a + 1e-9) / (w_a * x_b + 1e-9)
+        return ratio, np.where((e_a > 0) & (e_b > 0), z, 0)
+
+
+def _communities(posts: pl.DataFrame) -> tuple[np.ndarray, int]:
+    sizes = posts.group_by("community").agg(pl.col.tokens.cast(pl.Int64).sum())
+    largest = sizes.sort("tokens", "community", descending=True)["community"].head(MOST_COMMUNITIES)
+    numbers = posts["community"].replace_strict(largest, range(len(largest)), default=len(largest))
+    return numbers.to_numpy(), len(largest) + 1
+
+
+def _origin(series: _Series, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's first step with `least` users, or -1; and whether it was new then."""
+    several = series.users >= least
+    arrival = np.where(several.any(axis=0), several.argmax(axis=0), -1)
+    before = np.arange(len(several))[:, None] < arrival
+    growth, z = series.change(before, ~before)
+    is_new = (growth >= 1 / NEW_SHARE) & discoveries(z)
+    used_early = (series.count * before).any(axis=0) & (growth <= 1 / OLD_SHARE)
+    is_old = (arrival == 0) | used_early | (series.count[0] > 0) & (arrival < 0)
+    return arrival, np.select([is_new, is_old], ["new", "from the start"], "unclear")
+
+
+def _past_peak(series: _Series, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether use has surely doubled to a peak and halved since; and whether it is off its peak."""
+    step = np.arange(len(tokens))[:, None]
+    surely = series.count - np.sqrt(series.scatter)
+    peak = np.where(series.count > 0, surely / np.maximum(series.expected, 1e-12), -np.inf).argmax(
+        axis=0
+    )
+    later = np.cumsum(tokens[::-1])[::-1] - tokens
+    now = (later < NOW_SHARE * tokens.sum())[:, None] & (step > peak)
+    rise, rise_z = series.change(step < peak, step == peak)
+    fall, fall_z = series.change(step == peak, now)
+    is_off = (fall <= PAST_PEAK) & (fall_z <= -Z_95)
+    has_risen = (rise >= 2) & discoveries(rise_z, looks=len(tokens))
+    return has_risen & is_off & (fall <= 1 / 2), is_off
+
+
+def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
+    """A row for each word, with the columns of lexicon.csv from `first_step` to `course`."""
+    names, step = stream.steps, stream.posts["step"].to_physical().to_numpy().astype(int)
+    community, size = _communities(stream.posts)
+    tokens = np.zeros((len(names), size))
+    np.add.at(tokens, (step, community), stream.posts["tokens"].to_numpy())
+    is_late = step >= len(names) - -(-len(names) // 3)
+    halves = moments(stream, 2 * community + ~is_late, 2 * size, words)
+    strata = list(zip(halves[::2], halves[1::2], strict=True))
+    trend = contrast(strata, words)
+
+    # Communities by words.
+    rates = np.array([(a.count + b.count) / max(a.tokens + b.tokens, 1) for a, b in strata])
+    expected, written = tokens @ rates, tokens.sum(axis=1)
+    by_step = moments(stream, step, len(names), words)
+    count, users = (
+        np.array([getattr(one, name) for one in by_step]) for name in ("count", "users")
+    )
+    scatter = [
+        one.scatter(due / max(one.tokens, 1), THREAD_WEIGHT).max(axis=0)
+        for one, due in zip(by_step, expected, strict=True)
+    ]
+    series = _Series(count, users, expected, np.maximum(scatter, count))
+
+    is_sure = discoveries(contrast(strata, words, THREAD_WEIGHT).z)
+    rose, fell = is_sure & (trend.log_ratio >= 1), is_sure & (trend.log_ratio <= -1)
+    peaked, is_off_peak = _past_peak(series, written)
+    arrival, origin = _origin(series, min_members)
+    # A cautious rate, so that one use in a thin step does not win.
+    peak = ((count - 0.999 * np.sqrt(count)) / np.maximum(written, 1)[:, None]).argmax(axis=0)
+    is_measured = trend.margin < 1e3
+    return pl.DataFrame(
+        {
+            "first_step": names.gather((count > 0).argmax(axis=0)),
+            "arrival": names.gather(pl.Series(arrival).replace(-1, None)),
+            "origin": origin,
+            "peak_step": names.gather(peak),
+            "trend": trend.log_ratio,
+            "trend_low": np.where(is_measured, trend.low, np.nan),
+            "trend_high": np.where(is_measured, trend.high, np.nan),
+            "course": np.select(
+                [peaked | (rose & is_off_peak), rose, fell],
+                ["peaked", "rising", "fading"],
+                "steady",
+            ),
+        }
+    ).fill_nan(None)
