@@ -5,6 +5,7 @@ paper's test set in `paper/`, with `prior_lexicon.txt` as seeds and `glove_vocab
 """
 
 import argparse
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from listn.labels.test_set import read_test_set
 from listn.labels.wordlists import read_word_list
 from listn.scoring.table import runs_by_method
 from listn.sources.streams import Encoding
+from listn.study import Study
 from listn.text.tokeniser import Tokeniser
 
 REFERENCES = ("baseline/npmi", "listn-c/cluster-5")
@@ -28,6 +30,7 @@ class Corpus:
     source: Path
     work: Path
     filters: dict[str, int]
+    step: str = "month"
 
     @property
     def name(self) -> str:
@@ -40,11 +43,14 @@ class Corpus:
     @property
     def settings(self) -> dict[str, Any]:
         categories = self.source / "categories.csv"
-        corpus = {"paths": [str(self.source / "posts.parquet")]}
+        corpus = {"paths": [str(self.source / "posts.parquet")], "step": self.step}
         return {
             "corpus": corpus | {"categories": str(categories) if categories.exists() else None},
             "filters": self.filters,
         }
+
+    def study(self) -> Study:
+        return Study.of(self.source / "posts.parquet", self.settings, progress=False)
 
     def read(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(self.work / "results" / name)
@@ -86,20 +92,19 @@ def parse_corpora(description: str | None) -> list[Corpus]:
     parser.add_argument(
         "filters",
         nargs="*",
-        metavar="NAME=MIN_STEPS,MIN_USERS",
+        metavar="NAME=MIN_STEPS,MIN_USERS[,STEP]",
         help="the corpora to use; default all",
     )
     options = parser.parse_args()
-    filters = {
-        name: dict(zip(("min_steps", "min_users"), map(int, values.split(",")), strict=True))
-        for name, _, values in (entry.partition("=") for entry in options.filters)
-    }
-    found = (path.parent for path in sorted(options.data.resolve().glob("*/posts.parquet")))
-    return [
-        Corpus(folder, options.work.resolve() / folder.name, filters.get(folder.name, {}))
-        for folder in found
-        if not filters or folder.name in filters
-    ]
+    data, work = options.data.resolve(), options.work.resolve()
+    corpora = []
+    for entry in options.filters or [
+        path.parent.name for path in sorted(data.glob("*/posts.parquet"))
+    ]:
+        name, *values = re.split("[=,]", entry)
+        filters = dict(zip(("min_steps", "min_users"), map(int, values[:2]), strict=False))
+        corpora.append(Corpus(data / name, work / name, filters, *values[2:]))
+    return corpora
 
 
 def with_mean(ratios: list[float]) -> list[str]:

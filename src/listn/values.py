@@ -7,7 +7,7 @@ collects it one step at a time, so that memory stays bounded.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
@@ -210,7 +210,7 @@ class Stream:
     @property
     def steps(self) -> pl.Series:
         """Of a joined stream."""
-        return self.posts["step"].cat.get_categories()
+        return cast(pl.Enum, self.posts["step"].dtype).categories
 
     @cached_property
     def starts(self) -> np.ndarray:

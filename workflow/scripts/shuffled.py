@@ -9,4 +9,4 @@ def main(job: Job) -> None:
     vocabulary = job.get(slots.VOCABULARY)
     content = shuffled_content(job.stream(), vocabulary)
     fit = fit_model(content, {}, vocabulary, job.settings.model, job.threads)
-    job.write(vocabulary.words.select("word").with_columns(cev=drift(fit)))
+    job.write(drift(fit))

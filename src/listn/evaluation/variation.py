@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from listn.evaluation.figures import BLUE, GREEN, ORANGE, PINK, new_figure, png
 from listn.lexicon.table import TOP_TERMS
-from listn.model.drift import drift
+from listn.model.drift import drift, standardised
 from listn.values import Embeddings
 
 _AXES = {
@@ -80,7 +80,7 @@ def variation(
 ) -> Variation:
     """`chosen` are the terms, `counted` the baselines' scores, and `clusters` cluster-5's.
 
-    `shuffled` has each word's `cev` when the times are shuffled. The paper does without it.
+    `shuffled` is the `drift` when the times are shuffled. The paper does without it.
     """
     npmi = next(name for name in ("baseline/npmi-category", "baseline/npmi") if name in counted)
     listn = sum(table.to_series(1) for table in clusters)
@@ -88,14 +88,18 @@ def variation(
     def top(scores: Any) -> pl.Series:
         return pl.Series(scores).rank("ordinal", descending=True) <= TOP_TERMS
 
+    moved = drift(fit)
     rows = words.select("word", "count").with_columns(
-        cev=drift(fit),
+        cev=moved["cev"],
         term=pl.col.word.is_in(chosen["word"].implode()),
         top_npmi=top(counted[npmi]),
         top_listn=top(listn),
     )
     if shuffled is not None:
         rows = rows.with_columns(cev_shuffled=shuffled["cev"], excess=pl.col.cev - shuffled["cev"])
+        rows = rows.with_columns(
+            shift_z=standardised((moved["shift"] - shuffled["shift"]).to_numpy())
+        )
     measure = "cev" if shuffled is None else "excess"
     varies = rows[measure].n_unique() > 1 and rows["count"].n_unique() > 1
     rho, p_value = spearmanr(rows["count"], rows[measure]) if varies else (None, None)

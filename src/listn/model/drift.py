@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from listn.corpus.content import content_cells
+from listn.corpus.ppmi import content_cells
 from listn.text.counting import count_by_group
 from listn.values import Embeddings, Stream, Vocabulary, unit_length
+
+WORDS_IN_A_BAND = 200
 
 
 def cumulative_variation(steps: Iterable[np.ndarray], words: int) -> np.ndarray:
@@ -19,10 +21,14 @@ def cumulative_variation(steps: Iterable[np.ndarray], words: int) -> np.ndarray:
     return total
 
 
-def drift(fit: Embeddings) -> np.ndarray:
-    return cumulative_variation(
+def drift(fit: Embeddings) -> pl.DataFrame:
+    """For each word, `cev`; and `shift`, the cosine distance from the first third to the last."""
+    path = cumulative_variation(
         (fit.words(step).vectors for step in fit.steps), len(fit.vocabulary)
     )
+    third = -(-len(fit.steps) // 3)
+    early, late = fit.directions(fit.steps[:third]), fit.directions(fit.steps[-third:])
+    return pl.DataFrame({"cev": path, "shift": 1 - (early * late).sum(axis=1)})
 
 
 def shuffled_content(stream: Stream, vocabulary: Vocabulary) -> dict[str, pl.LazyFrame]:
@@ -47,3 +53,14 @@ def shuffled_content(stream: Stream, vocabulary: Vocabulary) -> dict[str, pl.Laz
             used.row, used.col, used.data, totals[used.row], vocabulary
         ).lazy()
     return content
+
+
+def standardised(excess: np.ndarray) -> np.ndarray:
+    """In standard deviations of the words that are about as frequent, since rare words move
+    at random far more. The words are in order of frequency."""
+    parts = np.array_split(excess, max(len(excess) // WORDS_IN_A_BAND, 1))
+    # From the median deviation, which the words that really move do not inflate.
+    spreads = (1.48 * np.median(np.abs(part - np.median(part))) for part in parts)
+    return np.concatenate(
+        [part / max(spread, 1e-9) for part, spread in zip(parts, spreads, strict=True)]
+    )

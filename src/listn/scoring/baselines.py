@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from listn.corpus.content import ppmi
+from listn.corpus.ppmi import ppmi
 from listn.messages import notice
 from listn.scoring.table import score_table
 from listn.values import Background, Counts, Vocabulary, presence_by_step

@@ -159,7 +159,7 @@ def divide(
     for groups in range(most, 1, -1):
         labels = fit_kmeans(whole[sample], groups, 0, RESTARTS).predict(whole)
         stability, information = np.mean(
-            [_comes_back(*pair, groups) for pair in (parts, parts[::-1])], axis=0
+            [_comes_back(one, other, groups) for one, other in (parts, parts[::-1])], axis=0
         )
         if (
             # Few members agree more by chance.

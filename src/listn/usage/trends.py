@@ -70,20 +70,25 @@ def _origin(series: _Series, least: int) -> tuple[np.ndarray, np.ndarray]:
     return arrival, np.select([is_new, is_old], ["new", "from the start"], "unclear")
 
 
-def _past_peak(series: _Series, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Whether use has surely doubled to a peak and halved since; and whether it is off its peak."""
+def _past_peak(series: _Series, tokens: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whether use has surely doubled to a peak and halved since; and whether it is off its peak.
+
+    A peak is a step with `reach` steps on each side.
+    """
     step = np.arange(len(tokens))[:, None]
-    surely = series.count - np.sqrt(series.scatter)
-    peak = np.where(series.count > 0, surely / np.maximum(series.expected, 1e-12), -np.inf).argmax(
-        axis=0
+    window = (np.abs(step - step.T) <= reach).astype(float)
+    count, scatter, expected = (
+        window @ part for part in (series.count, series.scatter, series.expected)
     )
+    surely = (count - np.sqrt(scatter)) / np.maximum(expected, 1e-12)
+    peak = np.where(count > 0, surely, -np.inf).argmax(axis=0)
+    before, during = step < peak - reach, np.abs(step - peak) <= reach
     later = np.cumsum(tokens[::-1])[::-1] - tokens
-    now = (later < NOW_SHARE * tokens.sum())[:, None] & (step > peak)
-    rise, rise_z = series.change(step < peak, step == peak)
-    fall, fall_z = series.change(step == peak, now)
+    now = (later < NOW_SHARE * tokens.sum())[:, None] & (step > peak + reach)
+    (rise, rise_z), (fall, fall_z) = series.change(before, during), series.change(during, now)
     is_off = (fall <= PAST_PEAK) & (fall_z <= -Z_95)
-    has_risen = (rise >= 2) & discoveries(rise_z, looks=len(tokens))
-    return has_risen & is_off & (fall <= 1 / 2), is_off
+    stands_out = discoveries(series.change(~during, during)[1], looks=len(tokens))
+    return stands_out & (rise >= 2) & (rise_z >= Z_95) & is_off & (fall <= 1 / 2), is_off
 
 
 def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
@@ -112,7 +117,8 @@ def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
 
     is_sure = discoveries(contrast(strata, words, THREAD_WEIGHT).z)
     rose, fell = is_sure & (trend.log_ratio >= 1), is_sure & (trend.log_ratio <= -1)
-    peaked, is_off_peak = _past_peak(series, written)
+    reaches = {0, len(names) // 8}
+    peaked, is_off_peak = np.any([_past_peak(series, written, reach) for reach in reaches], axis=0)
     arrival, origin = _origin(series, min_members)
     # A cautious rate, so that one use in a thin step does not win.
     peak = ((count - 0.999 * np.sqrt(count)) / np.maximum(written, 1)[:, None]).argmax(axis=0)
