@@ -1,7 +1,7 @@
 """The real corpora in a data folder, with their labels.
 
-Each subfolder that has `posts.parquet` is a corpus. Its labels are its `glossary.txt`, or else the
-paper's test set in `paper/`, with `prior_lexicon.txt` as seeds and `glove_vocabulary.txt`.
+Each subfolder that has `posts.parquet` is a corpus. Its labels are its `glossary.txt`; for
+`manosphere`, the paper's test set in `paper/`, with `glove_vocabulary.txt`.
 """
 
 import argparse
@@ -31,6 +31,7 @@ class Corpus:
     work: Path
     filters: dict[str, int]
     step: str = "month"
+    phrases: bool = False
 
     @property
     def name(self) -> str:
@@ -38,7 +39,7 @@ class Corpus:
 
     @property
     def paper(self) -> Path | None:
-        return None if (self.source / "glossary.txt").exists() else self.source.parent / "paper"
+        return self.source.parent / "paper" if self.name == "manosphere" else None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -47,6 +48,7 @@ class Corpus:
         return {
             "corpus": corpus | {"categories": str(categories) if categories.exists() else None},
             "filters": self.filters,
+            "phrases": self.phrases,
         }
 
     def study(self) -> Study:
@@ -62,16 +64,19 @@ class Corpus:
     def listed(self, path: Path) -> np.ndarray:
         return self.words.is_in(read_word_list(path, Tokeniser(), Encoding())).to_numpy()
 
-    def tested(self, only_positives: bool) -> np.ndarray:
+    def test_set(self) -> pl.DataFrame:
         assert self.paper
-        rows = read_test_set(self.paper / "gold_standard.csv", Tokeniser(), Encoding())
-        return self.words.is_in(
-            rows.filter(pl.col.label | (not only_positives))["word"].implode()
-        ).to_numpy()
+        return read_test_set(self.paper / "gold_standard.csv", Tokeniser(), Encoding())
+
+    def glossary(self) -> list[str]:
+        path = self.source / "glossary.txt"
+        if self.paper:
+            return self.test_set().filter("label")["word"].to_list()
+        return list(read_word_list(path, Tokeniser(), Encoding())) if path.exists() else []
 
     @cached_property
     def labels(self) -> np.ndarray:
-        return self.tested(True) if self.paper else self.listed(self.source / "glossary.txt")
+        return self.words.is_in(self.glossary()).to_numpy()
 
     @cached_property
     def runs(self) -> dict[str, list[np.ndarray]]:
@@ -103,7 +108,7 @@ def parse_corpora(description: str | None) -> list[Corpus]:
     ]:
         name, *values = re.split("[=,]", entry)
         filters = dict(zip(("min_steps", "min_users"), map(int, values[:2]), strict=False))
-        corpora.append(Corpus(data / name, work / name, filters, *values[2:]))
+        corpora.append(Corpus(data / name, work / name, filters, "".join(values[2:]) or "month"))
     return corpora
 
 

@@ -23,19 +23,19 @@ def measure(corpus: Corpus) -> list[object]:
     stream, vocabulary = study.stream(), study.get(slots.VOCABULARY)
     subgroups, words = study.get(slots.SUBGROUPS), vocabulary.words.height
     labels, user = subgroups.members["subgroup"].to_numpy(), stream.posts["user"].to_numpy()
-    main = stream.posts.group_by("user", "community").len().sort("len", "community")
-    main = main.group_by("user").last().sort("user")["community"]
+    visits = stream.posts.group_by("user", "community").len().sort("len", "community")
+    main = visits.group_by("user").last().sort("user")["community"]
 
     with_a_discovery = 0
     for seed in range(SPLITS):
         side = np.random.default_rng(seed).integers(0, 2, len(labels))[user]
         first, second = moments(stream, side, 2, words)
-        with_a_discovery += discoveries(contrast([(first, second)], words).z).any()
+        with_a_discovery += bool(discoveries(contrast([(first, second)], words).z).any())
 
     posts = pl.read_parquet(corpus.source / "posts.parquet")
     posts = posts.with_columns(pl.col.created_utc.shuffle(0))
     timeless = Study.of(posts, corpus.settings, progress=False)
-    changing = (timeless.get(slots.TRENDS)["course"] != "steady").mean()
+    changing = (timeless.get(slots.TRENDS)["course"] != "steady").to_numpy().mean()
     kept = timeless.get(slots.VOCABULARY)
     content = shuffled_content(timeless.stream(), kept)
     control = fit_model(content, {}, kept, timeless.settings.model, CORES)

@@ -24,8 +24,8 @@ text:
   other_languages: drop    # Or keep: the posts that are not in `language`
 
 filters:
-  min_steps: 3             # Steps in which a user must post
-  min_users: 21            # Users who must use a word
+  min_steps: null          # Steps in which a user must post. Null: 1 to 3, by the data
+  min_users: null          # Users who must use a word. Null: 5 to 21, by the data
   keep_words: []           # Terms to keep although a member has that name
 
 background: wordfreq       # Or tables of word counts, or a corpus

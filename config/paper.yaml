@@ -10,6 +10,9 @@ background: data/background    # Dziri et al. (2019), as .txt files of running t
 text:
   tokeniser: nltk
   other_languages: keep
+filters:
+  min_steps: 3
+  min_users: 21
 
 # Give a local path in place of any of these, and it is not downloaded.
 standard_words: resources/downloads/glove_vocabulary.txt

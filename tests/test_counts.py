@@ -10,11 +10,13 @@ from listn.corpus import vocabulary
 from listn.corpus.adjacency import adjacency
 from listn.corpus.background import count_background
 from listn.corpus.content import count_step, step_stream
+from listn.corpus.filters import choose_filters
 from listn.corpus.languages import RIVALS
+from listn.corpus.numbers import is_quantity
 from listn.corpus.phrases import add_phrases
 from listn.corpus.rates import term_rates, word_rates
 from listn.corpus.steps import tokenise_posts
-from listn.lexicon.signals import distinct_contexts
+from listn.lexicon.contexts import sample_uses
 from listn.messages import InputError
 from listn.scoring.baselines import score_baselines, weighted_log_odds
 from listn.settings import validated
@@ -147,10 +149,32 @@ def test_phrases_do_not_cross_punctuation_or_posts():
     assert phrased.members["tokens"].to_list() == [4, 3, 3, 1, 5]
 
 
-def test_pasted_text_is_one_context():
+def test_contexts_of_a_word():
     rows = [("u", "a", "buy my raku now")] * 3 + [
         ("u", "a", f"{w} pot") for w in ("red", "blue", "red")
     ]
     words = filtered([step(rows)])
-    found = dict(zip(words.words["word"], distinct_contexts(step(rows), words), strict=True))
-    assert (found["raku"], found["pot"]) == (1, 2)
+    uses, terms = (
+        sample_uses([step_stream(step(rows), words)], words),
+        words.words["word"].to_list(),
+    )
+    raku, pot = terms.index("raku"), terms.index("pot")
+    assert [terms[n] for n in uses.around[uses.word == raku][0] if n >= 0] == ["buy", "my", "now"]
+    # Of the 6 ordered pairs of uses, 6 and 2 have the same word before.
+    assert uses.repeats(uses.before + 1)[[raku, pot]] == pytest.approx([6.1 / 7, 2.1 / 7])
+
+
+@pytest.mark.parametrize("stayers, expected", [(95, 3), (50, 1)])
+def test_passers_by_are_dropped_only_where_they_wrote_little(stayers, expected):
+    members = pl.DataFrame({"steps": [5, 1], "tokens": [stayers * 1e4, (100 - stayers) * 1e4]})
+    assert choose_filters(members, validated({})) == (expected, 5)
+    large = members.with_columns(pl.col.tokens * 1000)
+    assert choose_filters(large, validated({}))[1] == 21
+    assert choose_filters(large, validated({"filters": {"min_steps": 2, "min_users": 4}})) == (2, 4)
+
+
+def test_number_codes_stand_out_from_amounts():
+    users = {f"{n}{unit}": 3 for n in (*range(390, 410), *range(1480, 1495)) for unit in ("", "k")}
+    users |= {"1488": 40, "401k": 40, "4chan": 9, "2021": 90, "500": 90, "21st": 90, "88888": 90}
+    words = pl.DataFrame({"word": list(users), "users": list(users.values())})
+    assert {*words.filter(~is_quantity(words["word"], words))["word"]} == {"1488", "401k", "4chan"}

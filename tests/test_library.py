@@ -1,5 +1,6 @@
 """`listn.fit`, `Run.save` and `load_run`, as a notebook uses them."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -27,9 +28,10 @@ def run(posts):
 
 
 def as_typed(posts):
-    """Zoned times as the index, categories, and ids of mixed types."""
-    times = pd.to_datetime(posts.pop("created_utc"), unit="s", utc=True).dt.tz_convert("Asia/Tokyo")
+    """Zoned times as the index, categories, bytes, and ids of mixed types."""
+    times = pd.to_datetime(posts.pop("created_utc"), unit="s", utc=True).dt.tz_convert("+05:30")
     ids = pd.Series([7, None, *posts["id"][2:]], dtype=object)
+    posts["body"] = posts["body"].str.encode("utf-8")
     return posts.assign(id=ids).astype({"author": "category"}).set_index(times.rename("date"))
 
 
@@ -58,6 +60,7 @@ def test_a_saved_run_answers_alike_and_computes_the_rest_when_asked(run, tmp_pat
     assert loaded.explain(word) == run.explain(word)
     pd.testing.assert_frame_equal(loaded.scores(), run.scores())
     assert "SUBTLEX" in (tmp_path / "results/credits.md").read_text()
+    assert pickle.loads(pickle.dumps(run))._study._made.keys() == run._study._made.keys()
     loaded.save(tmp_path / "copy")
     assert (tmp_path / "copy/results/scores.parquet").exists()
     with pytest.raises(listn.InputError, match="holds another study"):
@@ -70,7 +73,10 @@ def test_a_saved_run_answers_alike_and_computes_the_rest_when_asked(run, tmp_pat
         (pd.DataFrame({"who": ["a"], "time": [1], "text": ["b"]}), {}, "the table has no author"),
         (pd.DataFrame([comment(0)]).head(0), {}, "None of the 0 posts"),
         (pd.DataFrame([comment(0)]), {"filter": {}}, "Did you mean `filters`"),
-        (pd.DataFrame([comment(0)]), {}, "Lower `filters.min_steps`"),
+        (pd.DataFrame([comment(0)]), {}, "Lower `filters.min_users`"),
+        (pd.DataFrame([comment(0)]).iloc[:, [1, 3, 5, 5]], {}, "more than one column named `body`"),
+        (pd.DataFrame([comment(0, body=("a", "pot"))]), {}, "holds a list"),
+        ([comment(0)], {}, "not list"),
         (None, {}, "pandas or Polars table"),
     ],
 )
@@ -87,6 +93,7 @@ def state():
     threads = {{name: value for name, value in os.environ.items() if "THREADS" in name}}
     return torch.get_num_threads(), pools, threads, logging.getLogger("listn").handlers[:]
 torch.set_num_threads(3)
+logging.basicConfig()
 before = state()
 listn.fit(listn.simulated_posts(posts=900, users=40, months=1), progress=False, **{TINY})
 assert state() == before, (before, state())

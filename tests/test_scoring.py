@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -9,15 +7,13 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from listn.evaluation.metrics import Ranking, bootstrap_intervals, measure, permutation_test
 from listn.evaluation.specialisation import correlate, top_words
-from listn.lexicon.ranking import recommend
-from listn.lexicon.signals import SIGNALS, best_derivative, is_misspelling, neighbour_mean
 from listn.model.drift import cumulative_variation
 from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import cluster
 from listn.scoring.methods import METHODS, StepView
 from listn.store.formats import Folder
-from listn.values import Vectors, unit_length
+from listn.values import Vectors
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -73,58 +69,6 @@ def test_a_seed_never_matches_itself():
 
 def test_clusters_with_few_users():
     assert len(set(cluster(np.array([[0.0, 1], [0, 1], [1, 0]]), 100, 0))) == 2
-
-
-def test_neighbours_and_roots():
-    rng = np.random.default_rng(0)
-    unit, values = unit_length(rng.normal(size=(300, 6))), rng.random(300)
-    exact = values[np.argsort(-unit @ unit.T)[:, 1:21]].mean(axis=1)
-    np.testing.assert_allclose(neighbour_mean(unit, values, ThreadPoolExecutor(2)), exact)
-    words = pl.Series(["mog", "mogged", "mogs", "mo", "smog"])
-    assert best_derivative(words, np.array([9.0, 2, 3, 0, 7])).tolist() == [3, 0, 0, 0, 0]
-
-
-def test_misspellings():
-    words = ["because", "becuase", "becase", "becauses", "belcast"]
-    rates = np.array([1e-3, 1e-7, 1e-8, 1e-8, 1e-8])
-    assert is_misspelling(words, np.array([900, 9, 9, 9, 9]), rates).tolist() == [0, 1, 1, 0, 0]
-
-
-def planted_signals():
-    rng, size = np.random.default_rng(0), 1500
-    truth = np.arange(size) < 150
-    columns = {name: rng.normal(size=size) * 0.1 for name in SIGNALS}
-    columns["overuse"] = rng.normal(size=size) * 0.5 + 0.6 * truth
-    words = [f"w{n}x{'ling' if truth[n] and n % 3 else n % 97}" for n in range(size)]
-    vectors = unit_length(rng.normal(size=(size, 8)) + 2 * truth[:, None] * np.eye(8)[0])
-    return pl.DataFrame(
-        {
-            "word": words,
-            "count": 30,
-            "ratio": np.exp(columns["overuse"]),
-            **columns,
-            "vector": vectors,
-        }
-    ), truth
-
-
-def test_seeds_help_and_no_word_is_scored_by_its_own_label():
-    signals, truth = planted_signals()
-    seeds, none = truth & (np.arange(len(truth)) % 2 == 0), np.zeros_like(truth)
-    plain, seeded = recommend(signals, none, none), recommend(signals, seeds, none)
-    assert (
-        measure(seeded[~seeds], truth[~seeds])[0] > 1.3 * measure(plain[~seeds], truth[~seeds])[0]
-    )
-    for word in (0, 1, 700):
-        flipped = seeds ^ (np.arange(len(truth)) == word)
-        assert recommend(signals, flipped, none)[word] == seeded[word]
-
-
-def test_seeds_that_mean_nothing_do_no_harm():
-    signals, truth = planted_signals()
-    seeds, none = np.arange(len(truth)) % 25 == 0, np.zeros_like(truth)
-    plain, seeded = recommend(signals, none, none), recommend(signals, seeds, none)
-    assert measure(seeded, truth)[0] > 0.97 * measure(plain, truth)[0]
 
 
 def test_section_8():

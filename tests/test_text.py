@@ -29,9 +29,12 @@ def words(text, tokeniser=None, **options):
         ("<blockquote>theirs</blockquote><p>mine</p> Vec<Pot> [quote=a]x[/quote]", "mine vec pot"),
         ("Don’t don't potter's", "dont dont potter"),
         ("cafe\u0301 ЁЖ हिन्दी", "café ёж हिन्दी"),
-        ("cone6 10k 2nd :smile: wait...what", "cone6 wait what"),
-        ("\tlove it <3 #blessed thing(s)", "love it blessed thing s"),
-        (">:D ha\n>-5% down\n>¥500 up\n>>No.123 yes\n>Not mine\n>1. theirs", "d ha down up no yes"),
+        ("cone6 10k 2nd :smile: wait...what", "cone6 10k 2nd wait what"),
+        ("\tlove it <3 #blessed thing(s)", "love it 3 blessed thing s"),
+        (
+            ">:D ha\n>-5% down\n>¥500 up\n>>No.123 yes\n>Not mine\n>1. theirs",
+            "d ha down up no 123 yes",
+        ),
         ("", ""),
     ],
 )

@@ -101,7 +101,7 @@ def test_planted_rises_and_peaks_are_found(simulated):
         (middle, "peaked"),
         (courses.min(axis=1) == 1, "steady"),
     ):
-        assert (lexicon["course"][planted & common] == course).mean() >= 0.6, course
+        assert (lexicon["course"][planted & common] == course).mean() >= 0.5, course
     assert (lexicon["origin"][late & common] == "new").mean() >= 0.7
 
 

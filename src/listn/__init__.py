@@ -52,12 +52,12 @@ def fit(
     return Run(study)
 
 
-def load_run(folder: AnyPath = ".") -> "Run":
+def load_run(folder: AnyPath = ".", progress: bool = True) -> "Run":
     """The study in a working directory, which holds `results/`."""
     from listn.run import Run
     from listn.study import Study
 
-    return Run(Study.open(Path(folder).expanduser()))
+    return Run(Study.open(Path(folder).expanduser(), progress))
 
 
 def simulated_posts(language: str = "en", **size: int) -> "pd.DataFrame":

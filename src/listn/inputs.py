@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from listn.messages import InputError
 from listn.settings import Settings
@@ -11,6 +12,10 @@ from listn.store import paths
 from listn.store.sheets import is_blank
 from listn.store.whole import replacing
 
+TABLE_SETTINGS = (
+    *("lexicons", "annotations", "test_set", "standard_words", "background"),
+    *("corpus.categories", "corpus.bots"),
+)
 # The first release kept its sample beside the sheets too.
 _WRITTEN_BESIDE_SHEETS = (*paths.VERDICTS.values(), f"{paths.SHEETS}/sample.parquet")
 
@@ -24,7 +29,7 @@ class Inputs:
     """Each setting's files, found when first asked for. Relative paths start at `root`."""
 
     def __init__(self, settings: Settings, root: Path = Path()) -> None:
-        self.settings, self.root = settings, root
+        self.settings, self.root, self._start = settings, root, root.resolve()
         self.downloads = {root / paths.DOWNLOADS / name for name in settings.downloads}
         ours = (str(paths.RESULTS), str(paths.DOWNLOADS), *_WRITTEN_BESIDE_SHEETS)
         self._ours = {(root / path).resolve() for path in ours}
@@ -52,8 +57,7 @@ class Inputs:
 
     @cached_property
     def tables(self) -> dict[str, list[Path]]:
-        names = ("lexicons", "annotations", "test_set", "standard_words", "background")
-        return {name: self.table(name) for name in (*names, "corpus.categories", "corpus.bots")}
+        return {name: self.table(name) for name in TABLE_SETTINGS}
 
     @cached_property
     def posts(self) -> list[Path]:
@@ -65,6 +69,19 @@ class Inputs:
         if not (posts := [path for path in found if path.resolve() not in others]):
             raise InputError("`corpus.paths` holds only tables that other settings name.")
         return sorted(posts, key=lambda path: (source_name(path), path))
+
+    def with_absolute_paths(self) -> dict[str, Any]:
+        """The settings, for a folder other than the one that their paths start from."""
+        config = self.settings.model_dump()
+        for name, value in self.settings.select("corpus.paths", *TABLE_SETTINGS).items():
+            section = config["corpus"] if name.startswith("corpus.") else config
+            if value and value != ["wordfreq"]:
+                entries = [value] if isinstance(value, str) else value
+                found = [str(self._start / Path(entry).expanduser()) for entry in entries]
+                section[name.removeprefix("corpus.")] = (
+                    found[0] if isinstance(value, str) else found
+                )
+        return config
 
     def fetch_downloads(self) -> None:
         """Those that a setting names and that are not there yet. The workflow has a rule for it."""

@@ -81,12 +81,14 @@ def working(study: Study) -> Iterator[None]:
     reporter, level = _Reporter(study.progress), log.level
     log.addHandler(reporter)
     log.setLevel(logging.INFO)
+    propagates, log.propagate = log.propagate, False
     try:
         with threadpool_limits(1):
             yield
     finally:
         log.removeHandler(reporter)
         log.setLevel(level)
+        log.propagate = propagates
         study.progress.clear()
         study.progress = None
 
@@ -165,7 +167,7 @@ def tokenise(study: Study, step: str) -> StepTokens:
 @makes(slots.PHRASES)
 def phrases(study: Study) -> pl.DataFrame:
     steps = list(study.each_step(slots.TOKENS).values())
-    return find_phrases(steps, study.get(slots.BACKGROUND), study.settings.filters.min_users)
+    return find_phrases(steps, study.get(slots.BACKGROUND), study.settings)
 
 
 @makes(slots.PHRASED)
@@ -230,7 +232,9 @@ def fit(study: Study, model: str) -> Embeddings:
 @makes(slots.SIGNALS)
 def signals(study: Study) -> pl.DataFrame:
     words, counts = study.get(slots.VOCABULARY), study.each_step(slots.COUNTS)
-    return gather_signals(words, study.tokens(), counts, _fit(study), usable_cores())
+    ordinary, streams = study.get(slots.BACKGROUND), study.each_step(slots.STREAM)
+    language = study.settings.language
+    return gather_signals(words, ordinary, streams, counts, _fit(study), language, usable_cores())
 
 
 @makes(slots.RANKING)

@@ -59,7 +59,8 @@ class Progress:
 
     def say(self, text: str) -> None:
         self.clear()
-        if not self.is_silent:
+        if not self.is_silent and text not in self._announced:
+            self._announced.add(text)
             print(text, file=sys.stderr, flush=True)
 
     def clear(self) -> None:

@@ -50,6 +50,9 @@ class Run:
             raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
         return row
 
+    def _has_words(self, fit: Embeddings) -> bool:
+        return fit.vocabulary.equals(self._study.get(slots.VOCABULARY).words["word"])
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Store all that has been computed in `folder`/results, for `load_run` and `listn`."""
         self._study.save(Path(folder).expanduser())
@@ -57,7 +60,8 @@ class Run:
     def lexicon(self) -> "pd.DataFrame":
         """A row for each word, best first, with the columns of lexicon.csv."""
         table = self._study.get(slots.LEXICON).evidence
-        return table.drop("row", "parts", "distinctive", strict=False).to_pandas().set_index("word")
+        hidden = ("row", "reasons", "parts", "distinctive")  # `parts` is in format 1
+        return table.drop(hidden, strict=False).to_pandas().set_index("word")
 
     def scores(self) -> "pd.DataFrame":
         """Words by methods. Unless they are stored, the first call computes them all."""
@@ -74,7 +78,10 @@ class Run:
         """
         folder = self._study.folder
         if folder and folder.has(slots.EMBEDDINGS.path.format(model=model)):
-            return slots.EMBEDDINGS.load(folder, model=model)
+            # It may be left from other settings, which then shows in its own record or its words.
+            stored, own = slots.EMBEDDINGS.load(folder, model=model), self.settings["model"]
+            if stored.record["settings"].items() <= own.items() and self._has_words(stored):
+                return stored
         if model not in (models := models_for(self._study.get(slots.CENSUS).steps)):
             raise InputError(f"There is no model {model}. This study has: {listing(models)}.")
         return self._study.get(slots.EMBEDDINGS, model=model)
@@ -139,7 +146,10 @@ class Run:
 
         Each has `community`, `date`, the `term` as written, and `reach` words `before` and `after`.
         """
-        term, names = self._term(word), [name for name in self.steps if name.startswith(step or "")]
+        term, names = (
+            self._term(word),
+            [name for name in self.steps if name.startswith(str(step or ""))],
+        )
         if not names:
             raise InputError(f"There is no step {step}. The steps are: {listing(self.steps)}.")
         community = community and community_names([community])[0]

@@ -43,7 +43,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 def _period(value: Any) -> Any:
     # YAML reads 2018 as a number, and 2018-04-30 as a date.
-    text = str(value) if isinstance(value, int | datetime.date) else value
+    text = str(value)[:10] if isinstance(value, int | datetime.date) else value
     try:
         span(text)
     except (ValueError, AttributeError):
@@ -92,7 +92,9 @@ class Download(TypedDict):
 
 class Corpus(Section):
     paths: Texts = about("Files, folders or globs. Empty: the simulated community", [])
-    columns: dict[Role, str] = about("For an unknown layout, such as {text: message}", {})
+    columns: dict[Role, Annotated[str, Field(coerce_numbers_to_str=True)]] = about(
+        "For an unknown layout, such as {text: message}", {}
+    )
     categories: File | None = about("A table of community and category", None)
     communities: Texts = about("Keep only these. Letter case and r/ do not matter", [])
     start: Period | None = about("The first year, month or day, such as 2018-04", None)
@@ -116,8 +118,10 @@ class Text(Section):
 
 
 class Filters(Section):
-    min_steps: Count = about("Steps in which a user must post", 3)
-    min_users: Count = about("Users who must use a word", 21)
+    min_steps: Count | None = about(
+        "Steps in which a user must post. Null: 1 to 3, by the data", None
+    )
+    min_users: Count | None = about("Users who must use a word. Null: 5 to 21, by the data", None)
     keep_words: Texts = about("Terms to keep although a member has that name", [])
 
 

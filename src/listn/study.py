@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,15 +33,21 @@ class Study(Shelf):
         self.progress: Progress | None = None
         self._made: dict[Key, Any] = {}
         self._loaded: dict[Key, Any] = {}
-        self._saved_in: Path | None = None
+        # Each folder that this study was saved in, with the record that it left there.
+        self._saved: dict[Path, bytes] = {}
 
     @classmethod
     def of(cls, posts: Any, config: dict[str, Any], progress: bool) -> "Study":
         """A new study of a table, or of paths."""
-        is_table, corpus = hasattr(posts, "lazy") or hasattr(posts, "columns"), config.get("corpus")
-        if not is_table and not (isinstance(posts, str | os.PathLike | list | tuple) and posts):
+        if isinstance(posts, Iterator):
+            posts = list(posts)
+        is_table, corpus = hasattr(posts, "lazy") or hasattr(posts, "iloc"), config.get("corpus")
+        entries = posts if isinstance(posts, list | tuple) else [posts]
+        if not is_table and not (
+            entries and all(isinstance(one, str | os.PathLike) for one in entries)
+        ):
             raise InputError(
-                f"The posts must be a pandas or Polars table, or paths, not {posts!r:.60}."
+                f"The posts must be a pandas or Polars table, or paths, not {type(posts).__name__}."
             )
         if corpus is None or isinstance(corpus, dict):
             config = config | {"corpus": (corpus or {}) | {"paths": [] if is_table else posts}}
@@ -52,11 +59,11 @@ class Study(Shelf):
         return cls(settings, origins or {"table": posts}, None, progress)
 
     @classmethod
-    def open(cls, root: Path) -> "Study":
+    def open(cls, root: Path, progress: bool = True) -> "Study":
         if not (root / provenance.RECORD).exists():
             raise InputError(f"{root.resolve()} holds no results. Build results/lexicon.csv first.")
         settings, sources = provenance.read_provenance(root)
-        return cls(validated(settings), dict.fromkeys(sources), Folder(root.resolve()), True)
+        return cls(validated(settings), dict.fromkeys(sources), Folder(root.resolve()), progress)
 
     def step_names(self) -> list[str]:
         return self.get(slots.CENSUS).step_names
@@ -94,16 +101,20 @@ class Study(Shelf):
 
     def save(self, root: Path) -> None:
         root, own = root.resolve(), self.folder.root if self.folder else None
-        if root not in (own, self._saved_in) and (root / paths.PROVENANCE).exists():
+        record = root / provenance.RECORD
+        is_ours = root == own or (record.exists() and record.read_bytes() == self._saved.get(root))
+        if not is_ours and any(
+            path.name != "README.md" for path in (root / paths.RESULTS).glob("*")
+        ):
             raise InputError(f"{root} holds another study, which is kept. Choose a new folder.")
-        if own and root not in (own, self._saved_in):
+        if own and not is_ours:
             shutil.copytree(own / paths.RESULTS, root / paths.RESULTS, dirs_exist_ok=True)
         folder = Folder(root, self.get(slots.CENSUS).summary["simulated"])
         for (slot, where), value in self._made.items():
             slot.save(folder, value, **dict(where))
         if not own:
-            tallies = (tally.facts for tally in self.each_source(slots.TALLY))
-            checksums = {facts["path"]: facts["sha256"] for facts in tallies}
-            settings, versions = self.settings.model_dump(), library_versions()
+            tallies = [tally.facts for tally in self.each_source(slots.TALLY)]
+            checksums = {facts["path"]: facts["sha256"] for facts in tallies if facts["sha256"]}
+            settings, versions = self.inputs.with_absolute_paths(), library_versions()
             provenance.write_provenance(root, settings, self.sources, checksums, versions)
-        self._saved_in = root
+        self._saved[root] = record.read_bytes()

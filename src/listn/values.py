@@ -97,8 +97,8 @@ class Tokens:
     words: pl.Series
     ids: np.ndarray
     lengths: np.ndarray
-    # How often each word is written like a Name.
-    titled: np.ndarray
+    # For each word, how often it is written in each of the tokeniser's FORMS.
+    forms: pl.DataFrame
     # Bytes of text as it came, and those that cleaning removed.
     size: int = 0
     removed: int = 0
@@ -114,14 +114,16 @@ class Tokens:
         """Only some texts. Letter case is not known text by text, so it shrinks in proportion."""
         ids = self.ids[np.repeat(kept, self.lengths)]
         share = np.bincount(ids, minlength=len(self.words)) / np.maximum(self.counts(), 1)
-        return replace(self, ids=ids, lengths=self.lengths[kept], titled=self.titled * share)
+        return replace(
+            self, ids=ids, lengths=self.lengths[kept], forms=self.forms * pl.Series(share)
+        )
 
 
 @dataclass(frozen=True)
 class StepTokens:
     """One step's posts. Its `word` and `member` numbers are rows of its own two tables."""
 
-    # word, count, titled
+    # word, count, and a count for each written form.
     words: pl.DataFrame
     # author, posts, tokens; sorted by author.
     members: pl.DataFrame
@@ -137,7 +139,7 @@ class StepTokens:
 
     def stream(self) -> Tokens:
         ids, lengths = self.tokens.collect()["word"], self.of_posts("entries")
-        return Tokens(self.words["word"], ids.to_numpy(), lengths, self.words["titled"].to_numpy())
+        return Tokens(self.words["word"], ids.to_numpy(), lengths, self.words.drop("word", "count"))
 
     def of_posts(self, column: str) -> np.ndarray:
         return self.posts.select(column).collect().to_series().to_numpy()
@@ -147,7 +149,8 @@ class StepTokens:
 class Vocabulary:
     """The words and users that pass the filters. Every later `word` or `user` is a row here."""
 
-    # word, count, users, background, titled; commonest first, which keeps a fit in the cache.
+    # word, count, users, background and the written forms. Commonest first, which keeps a fit in
+    # the cache.
     words: pl.DataFrame
     # author, posts, steps
     users: pl.DataFrame
@@ -288,14 +291,14 @@ class Subgroups:
 
 @dataclass(frozen=True)
 class Lexicon:
-    # The columns of lexicon.csv; `row`, in the vocabulary; and `parts`, which sum to the score;
+    # The columns of lexicon.csv; `row`, in the vocabulary; and `reasons` for the score;
     # and `distinctive`, how surely its sub-group uses it more than the others do.
     evidence: pl.DataFrame
 
     @property
     def shared(self) -> pl.DataFrame:
         return self.evidence.select(
-            "word", "score", pl.exclude("word", "score", "row", "parts", "distinctive")
+            "word", "score", pl.exclude("word", "score", "row", "reasons", "parts", "distinctive")
         )
 
     @property

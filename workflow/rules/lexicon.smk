@@ -4,7 +4,8 @@
 rule signals:
     input:
         VOCABULARY,
-        each_step(TOKENS),
+        BACKGROUND,
+        STREAM,
         COUNTS,
         FIT,
     output:
@@ -18,7 +19,7 @@ rule signals:
         mem_mb=scaled(900, 1.2),
         runtime=scaled(10),
     params:
-        settings=only("phrases"),
+        settings=only("language"),
     script:
         "../scripts/signals.py"
 
@@ -96,7 +97,7 @@ rule lexicon:
     output:
         LEXICON,
         paths.SUBGROUP_TABLE,
-        paths.CREDITS,
+        report(paths.CREDITS, category="Lexicon"),
         report(paths.LEXICON["emerging"], category="Lexicon"),
         report(paths.LEXICON["shared"], category="Lexicon"),
     log:

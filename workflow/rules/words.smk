@@ -36,7 +36,7 @@ rule find_phrases:
         mem_mb=scaled(800, 6),
         runtime=scaled(10, 0.02),
     params:
-        settings=only("filters.min_users"),
+        settings=only("filters.min_steps", "filters.min_users", "report.min_members"),
     script:
         "../scripts/find_phrases.py"
 
@@ -75,6 +75,6 @@ rule vocabulary:
         mem_mb=scaled(900, 0.2),
         runtime=scaled(10, 0.005),
     params:
-        settings=only(*TOKENISING, "phrases", "filters", "pseudo_count"),
+        settings=only(*TOKENISING, "phrases", "filters", "pseudo_count", "report.min_members"),
     script:
         "../scripts/vocabulary.py"

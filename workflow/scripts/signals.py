@@ -6,6 +6,13 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    vocabulary, counts = job.get(slots.VOCABULARY), job.each_step(slots.COUNTS)
-    fit = job.get(slots.EMBEDDINGS, model=LISTN_C)
-    job.put(slots.SIGNALS, gather_signals(vocabulary, job.tokens(), counts, fit, job.threads))
+    signals = gather_signals(
+        job.get(slots.VOCABULARY),
+        job.get(slots.BACKGROUND),
+        job.each_step(slots.STREAM),
+        job.each_step(slots.COUNTS),
+        job.get(slots.EMBEDDINGS, model=LISTN_C),
+        job.settings.language,
+        job.threads,
+    )
+    job.put(slots.SIGNALS, signals)

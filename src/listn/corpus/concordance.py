@@ -5,21 +5,44 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from listn.text.tokeniser import Tokens
 from listn.values import StepTokens, Stream, places_in
+
+
+def _places(tokens: Tokens, terms: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Where each term starts, and which it is. One that is no token is sought word by word."""
+    wanted = places_in(tokens.words, pl.Series(terms, dtype=pl.String))
+    rows = np.flatnonzero(wanted >= 0)
+    at = np.flatnonzero(tokens.ids == rows[0] if len(rows) == 1 else (wanted >= 0)[tokens.ids])
+    found = [(at, wanted[tokens.ids[at]])]
+    for number, term in enumerate(terms):
+        if " " in term and number not in wanted[rows]:
+            # The tokens of phrases lie between the words.
+            plain = np.flatnonzero(~tokens.words.str.contains(" ").to_numpy()[tokens.ids])
+            ids, parts = tokens.ids[plain], places_in(pl.Series(term.split()), tokens.words)
+            starts = np.flatnonzero(ids[: max(len(ids) - len(parts) + 1, 0)] == parts[0])
+            for offset, part in enumerate(parts):
+                starts = starts[ids[starts + offset] == part]
+            first, last = (
+                np.searchsorted(np.cumsum(tokens.lengths), plain[starts + end], "right")
+                for end in (0, len(parts) - 1)
+            )
+            found.append((plain[starts[first == last]], np.full((first == last).sum(), number)))
+    places, numbers = zip(*found, strict=True)
+    return np.concatenate(places), np.concatenate(numbers)
 
 
 def find_uses(
     step: StepTokens, words: list[str], most: int, community: str | None = None
 ) -> pl.DataFrame:
     """For each word, one post each by up to `most` members, in a fixed but arbitrary order."""
-    wanted = places_in(step.words["word"], pl.Series(words, dtype=pl.String))
-    tokens, rows = step.stream(), np.flatnonzero(wanted >= 0)
-    at = np.flatnonzero(tokens.ids == rows[0] if len(rows) == 1 else (wanted >= 0)[tokens.ids])
+    tokens = step.stream()
+    at, which = _places(tokens, words)
     post = np.searchsorted(np.cumsum(tokens.lengths), at, side="right")
     uses = (
         step.posts.select("source", "record", "time", "member", "community")
         .collect()[post]
-        .with_columns(word=pl.Series(words, dtype=pl.String).gather(wanted[tokens.ids[at]]))
+        .with_columns(word=pl.Series(words, dtype=pl.String).gather(which))
     )
     if community:
         uses = uses.filter(community=community)

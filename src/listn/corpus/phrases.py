@@ -1,18 +1,25 @@
 """Multi-word terms: found over the whole corpus, then added to each step beside their words."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import polars as pl
 
+from listn.corpus.filters import all_members, choose_filters
 from listn.corpus.steps import step_tokens
 from listn.messages import notice
 from listn.text.tokeniser import BOUNDARY
 from listn.values import Background, StepTokens, Tokens, places_in
 
+if TYPE_CHECKING:
+    from listn.settings import Settings
+
 LONGEST = 3
-# The commonest words of the language may lie inside a phrase, but not at either end.
-FUNCTION_WORDS = 100
-# Normalised PMI: 0 is chance, and 1 is never apart.
-MIN_COHESION = 0.4
+# The commonest words of the language may lie inside a phrase, but not at either end. The next
+# ones may end or begin it, as in "weed out" and "first gen", but not both.
+FUNCTION_WORDS, COMMON_WORDS = 30, 150
+# Normalised PMI of the ends of two and of three words: 0 is chance, and 1 is never apart.
+MIN_COHESION = {2: 0.15, 3: 0.4}
 # Three ids must fit in one integer.
 _BITS = 21
 
@@ -45,8 +52,30 @@ def _count_ngrams(
     return counted
 
 
-def find_phrases(steps: list[StepTokens], background: Background, min_users: int) -> pl.DataFrame:
+def _commonness(words: pl.Series, background: Background) -> np.ndarray:
+    """Each word's place among the COMMON_WORDS of the language, or -1."""
+    listed = background.table["word"]
+    return places_in(words, listed.filter(listed.str.contains(r"^\p{L}")).head(COMMON_WORDS))
+
+
+def why_no_phrase(term: str, background: Background) -> str:
+    """For words that enough people use in a row."""
+    words = term.split()
+    first, last = _commonness(pl.Series([words[0], words[-1]]), background)
+    if len(words) > LONGEST:
+        return f"a phrase has {LONGEST} words at most"
+    if 0 <= first < FUNCTION_WORDS or 0 <= last < FUNCTION_WORDS or min(first, last) >= 0:
+        return "it starts or ends with one of the language's commonest words"
+    if words[0][0].isdigit() or words[0] == words[-1] or (first >= 0 and words[-1][0].isdigit()):
+        return "it counts something, or repeats a word"
+    return "its words come together, with no punctuation between, little more often than by chance"
+
+
+def find_phrases(
+    steps: list[StepTokens], background: Background, settings: "Settings"
+) -> pl.DataFrame:
     """word, count, cohesion."""
+    _, min_users = choose_filters(all_members(steps), settings)
     words = (
         pl.concat(step.words for step in steps)
         .filter(pl.col.word != BOUNDARY)
@@ -56,8 +85,10 @@ def find_phrases(steps: list[StepTokens], background: Background, min_users: int
     )
     total = words["count"].sum()
     words = words.filter(pl.col("count") >= min_users).head((1 << _BITS) - 1)
-    function_words = background.table["word"].head(FUNCTION_WORDS)
-    is_content = ~words["word"].is_in(function_words.implode()).to_numpy()
+    rank = _commonness(words["word"], background)
+    is_content, is_common = (rank < 0) | (rank >= FUNCTION_WORDS), rank >= 0
+    # A number may end a phrase, as in "layer 2", but before a word it counts things.
+    is_number = words["word"].str.contains(r"^\p{N}").to_numpy()
     log_share = np.log(words["count"].to_numpy() / total)
     found = []
     for size in range(2, LONGEST + 1):
@@ -72,7 +103,11 @@ def find_phrases(steps: list[StepTokens], background: Background, min_users: int
             word=spelled.select(pl.concat_str(pl.all(), separator=" ")).to_series(),
             cohesion=cohesion,
         )
-        found.append(grams.filter((cohesion >= MIN_COHESION) & (parts[0] != parts[-1])))
+        first, last = parts[0], parts[-1]
+        is_plain = (
+            is_number[first] | (first == last) | (is_common[first] & (is_common | is_number)[last])
+        )
+        found.append(grams.filter((cohesion >= MIN_COHESION[size]) & ~is_plain))
     result = pl.concat(found).sort("word")
     notice(f"Found {result.height:,} phrases.")
     return result.select("word", "count", "cohesion")
@@ -102,7 +137,7 @@ def add_phrases(step: StepTokens, phrases: pl.DataFrame) -> StepTokens:
         pl.concat([plain.words.filter(is_word), known]),
         np.concatenate(ids)[np.argsort(merged, kind="stable")],
         np.bincount(text[merged], minlength=posts),
-        np.concatenate([plain.titled[is_word], np.zeros(len(known))]),
+        pl.concat([plain.forms.filter(is_word), plain.forms.clear(len(known)).fill_null(0)]),
     )
     lengths = np.bincount(text[positions[0]], minlength=posts)
     table = step.posts.collect().with_columns(tokens=lengths)

@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 
+from listn.text.tokeniser import EMOJI
 from listn.values import Background, places_in
 
 # Words at least this frequent in the background are standard, unless the user lists them.
 STANDARD_RATE = 1e-7
+SEVERAL_EMOJI = 10
 
 
 def _listed_counts(background: Background, words: pl.Series) -> np.ndarray:
@@ -33,6 +35,18 @@ def word_rates(background: Background, words: pl.Series, pseudo_count: float) ->
     return (counts + pseudo_count) / background.tokens
 
 
+def _with_emoji_in_proportion(parts: pl.DataFrame, tokens: float) -> pl.DataFrame:
+    """Chat has far more emoji than any background, and newer ones. So where there are many, each
+    is judged against the others: a rate is raised until the middle one is not over-used."""
+    is_emoji = pl.col.word.str.contains(f"^{EMOJI}")
+    emoji = parts.filter(is_emoji).unique("word")
+    if emoji.height < SEVERAL_EMOJI:
+        return parts
+    rate = pl.max_horizontal("rate", pl.lit(emoji["rate"].median()))
+    overuse = emoji.select((pl.col("count") / tokens / rate).median()).item()
+    return parts.with_columns(rate=pl.when(is_emoji).then(rate * max(overuse, 1)).otherwise("rate"))
+
+
 def term_rates(
     terms: pl.DataFrame, words: pl.DataFrame, background: Background, pseudo_count: float
 ) -> np.ndarray:
@@ -49,6 +63,7 @@ def term_rates(
         .join(words.select("word", "count"), on="word", how="left", maintain_order="left")
     )
     parts = parts.with_columns(rate=word_rates(background, parts["word"], pseudo_count))
+    parts = _with_emoji_in_proportion(parts, float(words["count"].sum()))
     scaled = (pl.col.rate / pl.col("count")).log().mean().exp() * pl.col.total.first()
     phrase_rate = pl.min_horizontal(scaled, pl.col.rate.min())
     rate = pl.when(pl.len() == 1).then(pl.col.rate.first()).otherwise(phrase_rate)

@@ -45,12 +45,12 @@ def step_tokens(
     member = posts["member"].to_numpy()
     usage = count_by_group(tokens.ids, tokens.lengths, len(tokens.words), member, len(authors))
     cells = usage.tocoo()
-    words = {"word": tokens.words, "count": usage.sum(axis=0), "titled": tokens.titled}
+    words = {"word": tokens.words, "count": usage.sum(axis=0)}
     written = np.bincount(member, posts["tokens"].to_numpy())
     members = {"author": authors, "posts": np.bincount(member), "tokens": written}
     used = {"member": cells.row, "word": cells.col, "count": cells.data}
     return StepTokens(
-        conform(words, {"word": pl.String, "count": pl.Int64, "titled": pl.Int64}),
+        conform(words, {"word": pl.String, "count": pl.Int64}).hstack(tokens.forms.cast(pl.Int64)),
         conform(members, {"author": pl.String, "posts": pl.Int64, "tokens": pl.Int64}),
         conform(posts.with_columns(entries=tokens.lengths), POSTS).lazy(),
         conform({"word": tokens.ids}, {"word": pl.Int32}).lazy(),

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from listn.corpus.filters import all_members, choose_filters
 from listn.corpus.languages import mixed_in
 from listn.corpus.names import is_member_name
+from listn.corpus.numbers import is_quantity
 from listn.corpus.rates import term_rates
 from listn.messages import InputError, listing, notice
 from listn.text.counting import count_by_group
-from listn.text.tokeniser import Tokeniser
+from listn.text.tokeniser import FORMS, Tokeniser
 from listn.values import Background, StepTokens, Vocabulary, places_in
 
 if TYPE_CHECKING:
@@ -22,21 +24,12 @@ COUNTED = ("word", "count", "users")
 BLOCK_TOKENS = 20_000_000
 
 
-def all_members(steps: list[StepTokens]) -> pl.DataFrame:
-    return (
-        pl.concat(step.members for step in steps)
-        .group_by("author")
-        .agg(pl.col.posts.sum(), pl.col.tokens.sum(), steps=pl.len())
-        .sort("author")
-    )
-
-
 def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
     """Every word with its count and distinct users among `users`."""
     words = (
         pl.concat(step.words for step in steps)
         .group_by("word")
-        .agg(all_count=pl.col("count").sum(), titled=pl.col.titled.sum())
+        .agg(all_count=pl.col("count").sum(), **{form: pl.col(form).sum() for form in FORMS})
         .sort("all_count", "word", descending=[True, False])
     )
     word_ids = [places_in(step.words["word"], words["word"]) for step in steps]
@@ -67,7 +60,7 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
         )
         distinct += np.bincount(pairs.indices, minlength=words.height)
     return words.with_columns(count=counts.astype(np.int64), users=distinct).with_columns(
-        titled=pl.col.titled * pl.col("count") // pl.col.all_count.clip(1)
+        pl.col(*FORMS) * pl.col("count") // pl.col.all_count.clip(1)
     )
 
 
@@ -100,8 +93,8 @@ def build_vocabulary(
     accounts: pl.DataFrame,
     settings: "Settings",
 ) -> Vocabulary:
-    min_steps, min_users = settings.filters.min_steps, settings.filters.min_users
     members = all_members(steps)
+    min_steps, min_users = choose_filters(members, settings)
     reading = _check_text([step.tally for step in steps], members, settings.language)
     active = members.filter(pl.col.steps >= min_steps)
     if active.is_empty():
@@ -112,10 +105,12 @@ def build_vocabulary(
         )
     seen = _count_words(steps, active)
     common = seen.filter(pl.col.users >= min_users)
-    rates = term_rates(common, seen, background, settings.pseudo_count)
-    common = common.with_columns(background=rates + mixed_in(seen, common["word"], languages))
     tokeniser = Tokeniser.of(settings)
     keep = tokeniser.terms(settings.filters.keep_words)
+    counts_things = is_quantity(common["word"], seen) & ~common["word"].is_in(keep)
+    quantities, common = common.filter(counts_things), common.filter(~counts_things)
+    rates = term_rates(common, seen, background, settings.pseudo_count)
+    common = common.with_columns(background=rates + mixed_in(seen, common["word"], languages))
     is_name = is_member_name(common, accounts, background, tokeniser, steps, keep)
     kept = common.filter(~is_name).sort("count", "word", descending=[True, False])
     if kept.is_empty():
@@ -125,7 +120,7 @@ def build_vocabulary(
             "`filters.min_steps`."
         )
     rare, names = seen.filter(pl.col.users < min_users), common.filter(is_name)
-    reasons = (("too_few_users", rare), ("member_name", names))
+    reasons = (("too_few_users", rare), ("member_name", names), ("quantity", quantities))
     left_out = pl.concat(part.select(*COUNTED, reason=pl.lit(why)) for why, part in reasons)
     summary = {
         "members": members.height,
@@ -134,13 +129,19 @@ def build_vocabulary(
         "words_kept": kept.height,
         "words_with_too_few_users": rare.height,
         "words_that_are_names": names.height,
+        "words_that_are_quantities": quantities.height,
         "min_steps": min_steps,
         "min_users": min_users,
     }
     notice(
         f"Kept {active.height:,} of {members.height:,} users (min_steps {min_steps}) and "
         f"{kept.height:,} of {seen.height:,} words: {rare.height:,} have under {min_users} users, "
-        f"and {names.height:,} are members' names."
+        f"{quantities.height:,} are amounts or dates, and {names.height:,} are members' names."
     )
-    words, users = kept.select(*COUNTED, "background", "titled"), active.drop("tokens")
+    used = {"min_steps": min_steps, "min_users": min_users}
+    if chosen := [
+        f"`filters.{name}: {used[name]}`" for name in used if not getattr(settings.filters, name)
+    ]:
+        notice(f"Chosen to fit this corpus: {' and '.join(chosen)}.")
+    words, users = kept.select(*COUNTED, "background", *FORMS), active.drop("tokens")
     return Vocabulary(words, users, left_out.lazy(), summary | reading)

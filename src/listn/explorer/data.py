@@ -75,10 +75,10 @@ def describe_terms(
     shown: pl.DataFrame, signals: pl.DataFrame, usage: Usage
 ) -> list[dict[str, Any]]:
     unit = signals["vector"].to_numpy()[shown["row"].to_numpy()]
-    parts, (rates, overall) = shown["parts"].to_numpy(), usage.rates()
+    rates, overall = usage.rates()
     relevance = np.where((usage.members >= usage.min_members)[:, :, None], usage.relevance, np.nan)
     terms = (
-        shown.drop("row", "parts", "distinctive")
+        shown.drop("row", "distinctive")
         .with_columns(pl.col(pl.Float64).round_sig_figs(3))
         .to_dicts()
     )
@@ -86,7 +86,6 @@ def describe_terms(
         nearest = [int(n) for n in np.argsort(-(unit @ unit[number]))[: NEAREST + 1] if n != number]
         term |= {
             "story": story(term),
-            "parts": _rounded(parts[number], 2),
             "nearest": nearest[:NEAREST],
             "overall": _rounded(overall[:, number], 1),
             "rates": _rounded(rates[:, :, number].T, 1),

@@ -6,9 +6,9 @@ const COLUMNS = [
 ];
 const EXPORTED = [
   "rank", "word", "score", "count", "users", "background_per_million", "ratio", "standard", "known",
-  "subgroup", "first_step", "arrival", "origin", "peak_step", "trend", "trend_low", "trend_high", "course",
+  "kind", "head", "expansion", "subgroup", "first_step", "arrival", "origin", "peak_step", "trend", "trend_low", "trend_high", "course",
 ];
-const KINDS = {
+const STATUSES = {
   "": () => true,
   standard: (term) => term.standard,
   nonstandard: (term) => !term.standard,
@@ -19,8 +19,9 @@ const view = { sort: "rank", ascending: true, limit: PAGE, selected: null, chart
 
 function selection() {
   const text = byId("search").value.trim().toLowerCase();
-  const [subgroup, step, kind] = ["subgroup", "step", "kind"].map((id) => byId(`by-${id}`).value);
-  const rows = data.terms.filter((term) => term.word.includes(text) && KINDS[kind](term)
+  const [subgroup, step, status, kind] = ["subgroup", "step", "status", "kind"].map((id) => byId(`by-${id}`).value);
+  const rows = data.terms.filter((term) => term.word.includes(text) && STATUSES[status](term)
+    && (!kind || term.kind === kind)
     && (!subgroup || term.subgroup === Number(subgroup)) && (!step || term.overall[step] > 0));
   const order = (a, b) => (a[view.sort] > b[view.sort]) - (a[view.sort] < b[view.sort]);
   return rows.sort((a, b) => (view.ascending ? order(a, b) : order(b, a)));
@@ -73,7 +74,9 @@ function showTerm(term) {
     element("h3", {}, term.word),
     paragraph(`Rank ${number(term.rank)}: ${number(term.count)} uses by ${number(term.users)} users, `
       + `${number(term.ratio)} times its background rate. ${term.standard ? "Standard" : "Non-standard"}`
-      + `${term.known ? ", already known" : ""}. ${term.story}`),
+      + `${term.known ? ", already known" : ""}; probably ${data.kinds[term.kind]}. `
+      + `${term.head === term.word ? "" : `A form of “${term.head}”. `}`
+      + `${term.expansion ? `It may stand for “${term.expansion}”. ` : ""}${term.story}`),
     element("h4", {}, "Nearest terms"), chips(termsAt(term.nearest)));
   const byGroup = (values) => data.subgroups.map(({ number: group }) =>
     ({ name: `Sub-group ${group}`, y: values[group - 1], style: styleOf(group - 1) }));
@@ -83,18 +86,16 @@ function showTerm(term) {
     chart(panel, "Uses per million words", [...byGroup(term.rates), everyone], options),
     chart(panel, "Relevance in LISTN-C", byGroup(term.relevance), options),
   ];
-  const parts = data.signals.map((meaning, index) => [meaning, term.parts[index]])
-    .filter(([, value]) => value !== 0).sort((a, b) => b[1] - a[1]);
   panel.append(
     paragraph(`A gap hides a figure for fewer than ${data.settings["report.min_members"]} people, `
       + "or one from which it would follow.", "note"),
     element("h4", {}, "Why it ranks here"),
-    table(["Signal", "Adds"], parts.map(([meaning, value]) => [meaning, signed(value, 2)])));
+    table(["Against the average word", "Adds"], term.reasons.map(({ text, effect }) => [text, signed(effect, 2)])));
   markSelected();
 }
 
 function exportSelection() {
-  // A term starts with a letter and has no comma, so no cell needs quoting or can be a formula.
+  // A term starts with a letter, a digit or an emoji and has no comma, so no cell needs quoting or can be a formula.
   const lines = [[...EXPORTED, "simulated"],
     ...selection().map((term) => [...EXPORTED.map((key) => term[key]), data.simulated])];
   const file = new Blob(["\ufeff", lines.map((cells) => `${cells.join(",")}\n`).join("")], { type: "text/csv" });
@@ -112,6 +113,7 @@ function setUpLexicon() {
       element("button", { type: "button", onclick }, title));
   })));
   byId("by-subgroup").append(...data.subgroups.map(({ number: group }) => new Option(group, group)));
+  byId("by-kind").append(...Object.entries(data.kinds).map(([kind, meaning]) => new Option(meaning, kind)));
   byId("by-step").append(...data.periods.map((name, index) => new Option(name, index)));
   document.querySelector(".controls").oninput = () => { view.limit = PAGE; showTable(); };
   byId("search").onkeydown = (event) => {

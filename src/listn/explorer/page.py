@@ -11,7 +11,7 @@ import polars as pl
 
 from listn.explorer.data import Usage, describe_subgroups, describe_terms
 from listn.lexicon.credits import credits
-from listn.lexicon.ranking import PART_NAMES
+from listn.lexicon.wording import KINDS
 from listn.values import EMERGING_RATIO, Census, Embeddings, Lexicon, Subgroups, Vocabulary
 
 _HERE = Path(__file__)
@@ -84,7 +84,7 @@ def page_data(
         "credits": credits(settings["background"] == "wordfreq"),
         "periods": usage.periods,
         "emerging_ratio": EMERGING_RATIO,
-        "signals": PART_NAMES,
+        "kinds": KINDS,
         "terms": describe_terms(shown, signals, usage),
         "subgroups": describe_subgroups(
             lexicon, shown, subgroups, presence, set(census.summary["posts_per_community"]), usage

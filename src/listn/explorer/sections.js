@@ -86,6 +86,7 @@ function showRun(section) {
     [`Active in at least ${filters.min_steps} steps`, filters.users_kept],
     ["Distinct words", filters.words],
     [`Used by fewer than ${filters.min_users} users`, filters.words_with_too_few_users],
+    ["Amounts and dates", filters.words_that_are_quantities],
     ["Withheld as members' names", filters.words_that_are_names],
     ["Words ranked", filters.words_kept],
   ].map(([name, count]) => [name, number(count)])));

@@ -29,6 +29,7 @@ _NEXT_STEPS = {
     paths.EXPLORER: f"open {paths.EXPLORER}. `listn examples WORD` shows a word in context.",
     paths.TABLE2: f"read {paths.TABLE2}. With no target, a run adds the lexicon and its explorer.",
     paths.LEXICON["shared"]: f"read {paths.LEXICON['shared']}, or build {paths.EXPLORER}.",
+    paths.VOCABULARY["shared"]: f"build {paths.LEXICON['shared']}.",
     paths.CENSUS["summary"]: f"if that is right, build {paths.LEXICON['shared']}.",
 }
 

@@ -35,7 +35,7 @@ def refuse_to_replace_a_study() -> None:
             f"{RESULTS.resolve()} holds a study of real posts, and with no `corpus.paths` this run "
             "would replace it with the simulation. Give the study's settings with `--configfile` "
             f"(the last ones are in {PROVENANCE / 'config.yaml'}), or run the simulation elsewhere "
-            "with `--directory`."
+            "with `--directory`. A study saved from a table needs its posts in a file first."
         )
 
 

@@ -17,7 +17,7 @@ from listn.progress import Progress, cost
 DETAILS = "LISTN_DETAILS"
 _PREAMBLE = re.compile(
     r"Building DAG|Using shell|Provided|Rules claiming|Job stats|host:|Config file|Assuming"
-    r"|Conda environments: ignored"
+    r"|Conda environments: ignored|Updating checkpoint"
 )
 # What starting a job costs, in the units of `cost`.
 _START_SECONDS = 1.0
@@ -28,13 +28,16 @@ class Terminal(logging.Filter):
 
     def __init__(self, workflow: Any) -> None:
         super().__init__()
-        self.workflow, self.progress = workflow, Progress()
+        self.workflow, self.progress = (
+            workflow,
+            Progress(silent=bool(workflow.output_settings.quiet)),
+        )
         self.held_errors: list[str] = []
         self._running: dict[int, tuple[str, list[str]]] = {}
         self._finished: Counter[str] = Counter()
         self._count_posts: Callable[[], int] | None = None
         output = workflow.output_settings
-        wants_own = output.verbose or output.printshellcmds or output.dryrun or output.quiet
+        wants_own = output.verbose or output.printshellcmds or output.dryrun
         self.is_on = workflow.is_main_process and not (wants_own or os.environ.get(DETAILS))
         for handler in workflow.logger_manager.logger.handlers if self.is_on else ():
             if handler.name == "DefaultStreamHandler":

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from listn.lexicon.signals import SIGNALS
+from listn.values import unit_length
 
 FOLDS = 10
 # With fewer terms than this there is nothing to learn, and the score stays as it is.
@@ -28,6 +28,15 @@ AFFIX_LENGTHS = (3, 4, 5)
 SHORTEST_STEM = 4
 NEAREST = 5
 _BLOCK = 2048
+_EXPLAIN_GLOSSARIES = (
+    "score",
+    "overuse",
+    "users",
+    "returning",
+    "length",
+    "derived",
+    "capital_first",
+)
 
 
 def _links(cells: set[tuple[int, int]], shape: tuple[int, int]) -> sparse.csr_array:
@@ -99,10 +108,16 @@ def learn_from_labels(
     correction = np.zeros(signals.height)
     if positive.sum() < FEWEST_SEEDS:
         return correction
-    words, vectors = signals["word"].to_list(), signals["vector"].to_numpy()
+    words, spaces = (
+        signals["word"].to_list(),
+        [signals[name].to_numpy() for name in ("vector", "topic")],
+    )
+    vectors = unit_length(np.hstack(spaces))
     fold_of = np.array([zlib.crc32(word.encode()) % FOLDS for word in words])
     affixes, stems = _affixes(words), _stems(words)
-    described = signals.select(*SIGNALS, pl.col.ratio.log(), pl.col("count").log()).to_numpy()
+    described = (
+        signals.select(*_EXPLAIN_GLOSSARIES, pl.col.word.str.contains(" ")).fill_nan(0).to_numpy()
+    )
     plain = _standardised(described)
     for fold in range(FOLDS):
         train = fold_of != fold

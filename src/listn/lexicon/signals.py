@@ -1,4 +1,4 @@
-"""The evidence that the recommended score weighs. Each signal is higher for in-group words."""
+"""The evidence that the ranking weighs: a number for each word and each entry of `wording.py`."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -7,174 +7,244 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from listn.lexicon.acronyms import find_expansions
+from listn.lexicon.contexts import REACH, Uses, context_vectors, sample_uses
+from listn.lexicon.families import find_heads
+from listn.lexicon.model import assess, shipped_model
+from listn.lexicon.neighbours import neighbour_means
+from listn.lexicon.spelling import best_derivative, is_misspelling, rates_abroad, strangeness
+from listn.text.tokeniser import EMOJI
 from listn.values import (
+    Background,
     Counts,
     Embeddings,
-    StepTokens,
+    Stream,
     Vocabulary,
     places_in,
     presence_by_step,
     sparse_matrix,
 )
 
-SIGNALS = {
-    "overuse": "used more than in the background",
-    "returning": "members come back to it in later steps",
-    "company": "its users favour other over-used words",
-    "neighbours": "its nearest words in LISTN-C are over-used",
-    "root": "over-used words are built on it",
-    "brevity": "short, like a clipping or an acronym",
-    "own_words": "in people's own sentences, not pasted ones",
-    "shared": "not mostly one person's",
-    "lower_case": "not written like a Name",
-    "spelling": "not a slip for a commoner word",
-}
-NEIGHBOURS = 20
-SHORTEST_ROOT, LONGEST_ENDING = 3, 4
-SHORTEST_SLIP, SLIP_RARITY, COMMON_RATE = 5, 100, 3e-6
+Columns = dict[str, np.ndarray]
 # A user's taste for over-used words is shrunk as if they had written this many plain ones too.
 PRIOR_TOKENS = 200
-_BLOCK = 256
+FUNCTION_WORDS, ORDINARY_WORDS = 50, 8000
+# The classes of the word before. In other languages these signals are missing, and the model has
+# learned to do without them.
+ENGLISH_BEFORE = {
+    "after_a": "a an another every each any some no",
+    "after_the": "the this that these those",
+    "after_my": "my your our their his her its",
+    "after_to": "to i we you they will can dont just not would should",
+    "after_is": "is are was be so too very really get got being",
+    "after_of": "of in on at for with from by like and or",
+}
 
 
-def distinct_contexts(step: StepTokens, vocabulary: Vocabulary) -> np.ndarray:
-    """In how many different runs of five words each word stands. Pasted text adds only one."""
-    words = vocabulary.words["word"]
-    tokens, bits = step.stream(), np.uint64(len(words).bit_length())
-    word_id, by_user = vocabulary.word_ids(step), vocabulary.writers(step) >= 0
-    codes = tokens.words.hash().to_numpy()
-    starts = np.concatenate([[0], np.cumsum(tokens.lengths)])
-    keys = []
-    for first in range(0, len(by_user), 4096):
-        posts = slice(first, first + 4096)
-        lengths = tokens.lengths[posts]
-        ids = tokens.ids[starts[first] : starts[first] + lengths.sum()]
-        # Two blanks after each post keep a context from reaching into the next.
-        at = np.arange(len(ids)) + 2 * np.repeat(np.arange(len(lengths)), lengths)
-        padded = np.zeros(len(ids) + 2 * len(lengths) + 4, np.uint64)
-        padded[at + 2] = codes[ids]
-        context = padded[:-4] * 3 + padded[1:-3] * 5 + padded[3:-1] * 7 + padded[4:] * 11
-        word = word_id[ids]
-        kept = np.repeat(by_user[posts], lengths) & (word >= 0)
-        keys.append(word[kept].astype(np.uint64) << (64 - bits) | context[at[kept]] >> bits)
-    ordered = np.concatenate(keys)
-    ordered.sort()
-    is_new = np.append(ordered[1:] != ordered[:-1], True)[: len(ordered)]
-    bounds = np.arange(len(words) + 1, dtype=np.uint64) << (64 - bits)
-    return np.diff(np.searchsorted(ordered[is_new], bounds))
-
-
-def neighbour_mean(unit: np.ndarray, values: np.ndarray, pool: ThreadPoolExecutor) -> np.ndarray:
-    """The mean of `values` over about the NEIGHBOURS nearest other words."""
-    size = len(unit)
-    if size < 2:
-        return np.zeros(size)
-    fold = max(min(size // (10 * NEIGHBOURS), 32), 1)
-
-    def block(start: int) -> np.ndarray:
-        likeness = unit[start : start + _BLOCK] @ unit.T
-        rows = len(likeness)
-        likeness[np.arange(rows), start + np.arange(rows)] = -2
-        # The best of each of many small groups gives the cut-off far sooner than a full sort.
-        best = likeness[:, : size - size % fold].reshape(rows, fold, -1).max(axis=1)
-        rank = min(NEIGHBOURS, best.shape[1] - 1)
-        cut = np.partition(best, -rank, axis=1)[:, -rank]
-        row, column = np.divmod(np.flatnonzero(likeness >= cut[:, None]), size)
-        return np.bincount(row, values[column], rows) / np.bincount(row, minlength=rows)
-
-    return np.concatenate(list(pool.map(block, range(0, size, _BLOCK))))
-
-
-def best_derivative(words: pl.Series, values: np.ndarray) -> np.ndarray:
-    """The highest value among the words made by adding an ending to each word."""
-    best, length = np.zeros(len(words)), words.str.len_chars().to_numpy().astype(int)
-    for ending in range(1, LONGEST_ENDING + 1):
-        root = places_in(words.str.head(-ending), words)
-        found = (root >= 0) & (length - ending >= SHORTEST_ROOT)
-        np.maximum.at(best, root[found], values[found])
-    return best
-
-
-def is_misspelling(words: list[str], counts: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """One letter away from a word that is far commoner, both here and in the background."""
-
-    def shortened(word: str) -> set[str]:
-        return {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}
-
-    sources: dict[str, int] = {}
-    for row in np.flatnonzero(rates >= COMMON_RATE)[::-1].tolist():
-        sources.update(dict.fromkeys(shortened(words[row]), row))
-    result = np.zeros(len(words), bool)
-    for row in np.flatnonzero(rates < COMMON_RATE).tolist():
-        word = words[row]
-        result[row] = len(word) >= SHORTEST_SLIP and any(
-            counts[source] > 2 * counts[row]
-            and rates[source] > SLIP_RARITY * rates[row]
-            and not word.startswith(words[source])
-            for source in (sources[form] for form in shortened(word) if form in sources)
-        )
-    return result
-
-
-def _user_habits(
-    counts: Mapping[str, Counts], shape: tuple[int, int], excess: np.ndarray, written: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each word: the users who use it in several steps, its heaviest user's count, and the sum
-    over its users of their taste for over-used words."""
+def _of_users(
+    counts: Mapping[str, Counts], vocabulary: Vocabulary, excess: np.ndarray, written: np.ndarray
+) -> Columns:
     # Users by words: the count, and the number of steps with any.
-    uses, steps = (sparse.csr_array(shape, dtype=np.int32) for _ in range(2))
+    uses, steps = (sparse.csr_array(vocabulary.shape, dtype=np.int32) for _ in range(2))
+    count, users = (vocabulary.words[name].to_numpy() for name in ("count", "users"))
+    busiest = np.zeros(len(count))
     for counted in counts.values():
-        step = sparse_matrix(counted.content, shape, "count")
+        step = sparse_matrix(counted.content, vocabulary.shape, "count")
         uses += step
+        busiest = np.maximum(
+            busiest, step.sum(axis=0) - count * counted.presence["tokens"].sum() / written.sum()
+        )
         step.data[:] = 1
         steps += step
-    returning = np.bincount(steps.indices[steps.data > 1], minlength=shape[1])
-    heaviest = np.zeros(shape[1], np.int32)
+    heaviest = np.zeros(len(count), np.int32)
     np.maximum.at(heaviest, uses.indices, uses.data)
     taste = uses @ excess / (written + PRIOR_TOKENS)
-    return (
-        returning,
-        heaviest,
-        np.bincount(uses.indices, np.repeat(taste, np.diff(uses.indptr)), shape[1]),
+    uses.data[:] = 1
+
+    def of_its_users(values: np.ndarray) -> np.ndarray:
+        """Their mean, in standard deviations over the words."""
+        means = values @ uses / users
+        return (means - np.median(means)) / max(means.std(), 1e-9)
+
+    return {
+        "users": np.log(users / np.median(users)),
+        "uses_each": np.log(count / users),
+        "returning": np.log1p(np.bincount(steps.indices[steps.data > 1], minlength=len(count))),
+        "one_person": heaviest / count,
+        "one_step": busiest / count,
+        "company": of_its_users(taste),
+        "regulars": of_its_users(np.log1p(written)),
+    }
+
+
+def _of_forms(words: pl.DataFrame) -> Columns:
+    inside = words["inside"].to_numpy() + 1
+    forms = ("capital_first", "capitals", "camel_case", "ticker", "code", "possessive")
+    shares = {form: np.sqrt(words[form].to_numpy() / inside) for form in forms}
+    return shares | {"opens_sentence": 1 - inside / (words["count"].to_numpy() + 1)}
+
+
+def _of_contexts(
+    uses: Uses, terms: pl.Series, ordinary: pl.Series, own: Columns, language: str
+) -> Columns:
+    def beside(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """The mean over each word's uses. Beyond the post, the value is zero."""
+        found = np.append(values, 0)[places]
+        return uses.mean(found if found.ndim == 1 else found.mean(axis=1))
+
+    is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
+    phrasing = uses.around[:, REACH - 2 : REACH + 2].astype(np.uint64) @ np.array(
+        [1, 7919, 104_729**2, 1_299_709**2], np.uint64
     )
+    length = uses.mean(np.log1p(uses.posts["tokens"].to_numpy()))
+    columns = {
+        "same_before": np.log(
+            uses.repeats(
+                np.where(
+                    np.append(is_function, True)[uses.before],
+                    -np.arange(len(uses.word)) - 2,
+                    uses.before,
+                )
+            )
+        ),
+        "same_after": np.log(
+            uses.repeats(
+                np.where(
+                    np.append(is_function, True)[uses.after],
+                    -np.arange(len(uses.word)) - 2,
+                    uses.after,
+                )
+            )
+        ),
+        "pasted": np.log(uses.repeats(phrasing)),
+        "one_thread": np.log(uses.repeats(uses.posts["thread"].to_numpy())),
+        "function_before": beside(is_function, uses.before),
+        "function_after": beside(is_function, uses.after),
+        "opens_post": uses.mean(uses.before < 0),
+        "ends_post": uses.mean(uses.after < 0),
+        "long_posts": length - np.median(length),
+        "overused_beside": beside(own["excess"], uses.around),
+        "names_before": beside(own["capital_first"], uses.before),
+        "names_after": beside(own["capital_first"], uses.after),
+    }
+    for name, listed in ENGLISH_BEFORE.items():
+        share = np.sqrt(beside(terms.is_in(listed.split()).to_numpy(), uses.before))
+        columns[name] = share if language == "en" else np.full(len(terms), np.nan)
+    return columns
+
+
+def _of_spelling(
+    words: pl.DataFrame, ordinary: pl.Series, heads: np.ndarray, excess: np.ndarray, language: str
+) -> Columns:
+    terms, (count, users, rates) = (
+        words["word"],
+        (words[name].to_numpy() for name in ("count", "users", "background")),
+    )
+    abroad = rates_abroad(terms, language)
+    is_emoji = terms.str.contains(f"^{EMOJI}").to_numpy()
+    strange = strangeness(terms.to_list(), ordinary.to_list())
+    return {
+        # An emoji's length and letters say nothing.
+        "length": np.where(is_emoji, np.nan, np.log(terms.str.len_chars().to_numpy())),
+        "strange": np.where(is_emoji, np.nan, strange - np.median(strange)),
+        "digits": terms.str.contains(r"\d").to_numpy(),
+        "slip": is_misspelling(terms.to_list(), count, rates),
+        "root": np.log1p(best_derivative(terms, excess)),
+        "inflected": np.sqrt(1 - users / np.bincount(heads, users)[heads]),
+        "derived": heads != np.arange(len(heads)),
+        "abroad": np.median(abroad, axis=1),
+        "as_common_abroad": np.clip(np.median(abroad, axis=1) - np.log10(rates), -3, 1),
+    }
+
+
+def _of_parts(
+    terms: pl.Series, own: Columns, count: np.ndarray, tokens: float, topics: np.ndarray
+) -> Columns:
+    """Of a phrase's two ends. For a single word, both are the word itself."""
+    # A quantity, as in "layer 2", is not in the vocabulary. The phrase stands in for it.
+    first, last = (
+        np.where(place < 0, np.arange(len(terms)), place)
+        for place in (places_in(terms.str.split(" ").list.get(end), terms) for end in (0, -1))
+    )
+    share = np.log(count / tokens)
+    columns = {
+        "cohesion": (share - share[first] - share[last]) / np.maximum(-share, 1e-9),
+        "three_words": terms.str.count_matches(" ").to_numpy() > 1,
+    }
+    for end, rows in (("first", first), ("last", last)):
+        columns[f"share_of_{end}"] = share - share[rows]
+        columns[f"like_{end}"] = (topics * topics[rows]).sum(axis=1)
+        for name in ("overuse", "background", "capital_first", "function_before", "derived"):
+            columns[f"{end}_{name}"] = own[name][rows]
+    return columns
 
 
 def gather_signals(
     vocabulary: Vocabulary,
-    steps: list[StepTokens],
+    background: Background,
+    streams: Mapping[str, Stream],
     counts: Mapping[str, Counts],
     fit: Embeddings,
+    language: str,
     threads: int,
 ) -> pl.DataFrame:
-    """word, count, ratio, a column for each of SIGNALS, and each word's direction in the fit."""
+    """word, count, ratio, head, expansion; the signals, and what `assess` makes of them; and each
+    word's `vector` in the fit and `topic`."""
     words, terms = vocabulary.words, vocabulary.words["word"]
     count, rates = words["count"].to_numpy(), words["background"].to_numpy()
     present = presence_by_step(counts)
     written = np.bincount(present["user"], present["tokens"], vocabulary.users.height)
     ratio = np.log(count / written.sum() / rates)
     excess = np.maximum(ratio, 0)
-    returning, heaviest, tastes = _user_habits(counts, vocabulary.shape, excess, written)
-    company = tastes / words["users"].to_numpy()
-    unit = fit.directions(fit.steps)
-    with ThreadPoolExecutor(threads) as pool:
-        contexts = sum(pool.map(lambda step: distinct_contexts(step, vocabulary), steps))
-        neighbours = neighbour_mean(unit, excess, pool)
-    parts = terms.str.count_matches(" ").to_numpy() + 1
-    values = {
-        # The log of the log ratio, bent so that it is defined for under-used words too.
-        "overuse": np.log(np.logaddexp(0, 2 * ratio) / 2),
-        "returning": np.log1p(returning),
-        "company": np.log(np.maximum(company, 1e-9)),
-        "neighbours": np.log1p(neighbours),
-        "root": np.log1p(best_derivative(terms, excess)),
-        "brevity": -np.log(np.maximum(terms.str.len_chars().to_numpy(), SHORTEST_ROOT)),
-        "own_words": np.log(contexts / count),
-        "shared": -heaviest / count,
-        "lower_case": -words["titled"].to_numpy() / count,
-        "spelling": -1.0 * is_misspelling(terms.to_list(), count, rates),
-    }
-    values["brevity"] += np.log(parts)
-    signals = {name: value.astype(np.float64) for name, value in values.items()}
-    return words.select("word", "count").with_columns(
-        ratio=np.exp(ratio), **signals, vector=pl.Series(unit)
+    ordinary = (
+        background.table["word"]
+        .filter(background.table["word"].str.contains(r"^\p{L}+$"))
+        .head(ORDINARY_WORDS)
     )
+    with ThreadPoolExecutor(threads) as pool:
+        of_users = pool.submit(_of_users, counts, vocabulary, excess, written)
+        uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
+        topics, roles = pool.map(lambda by_place: context_vectors(uses, by_place), (False, True))
+        heads = find_heads(words, topics, language)
+        is_minor = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
+        expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_minor)
+        own = {
+            "overuse": ratio,
+            "background": np.log10(rates),
+            "excess": excess,
+            **_of_forms(words),
+        }
+        of_contexts = pool.submit(_of_contexts, uses, terms, ordinary, dict(own), language)
+        own |= (
+            _of_spelling(words, ordinary, heads, excess, language)
+            | of_users.result()
+            | of_contexts.result()
+        )
+        borrowed = (
+            "excess",
+            "capital_first",
+            "capitals",
+            "background",
+            "as_common_abroad",
+            "inflected",
+        )
+        values = np.column_stack([own[name] for name in borrowed])
+        for space, vectors in (("topic", topics), ("role", roles), ("listn", unit)):
+            means = neighbour_means(vectors, values, pool)
+            own |= {
+                f"{space}_{name}": column for name, column in zip(borrowed, means.T, strict=True)
+            }
+    # The background cannot tell ED from ed, so here an acronym's own rate stands alone.
+    in_capitals = own["capitals"] ** 2 * count / written.sum() * 1e6
+    own["as_acronym"] = np.log1p(in_capitals) * expansions.result().is_not_null().to_numpy()
+    own |= _of_parts(terms, own, count, written.sum(), topics)
+    signals = {name: value.astype(np.float64) for name, value in own.items()}
+    table = words.select("word", "count").with_columns(
+        ratio=np.exp(ratio),
+        head=terms.gather(heads),
+        expansion=expansions.result(),
+        **signals,
+        vector=pl.Series(unit),
+        topic=pl.Series(topics),
+    )
+    return table.hstack(assess(table, shipped_model()))

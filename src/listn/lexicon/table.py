@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from listn.lexicon.ranking import score_parts
+from listn.lexicon.wording import LEARNED
 from listn.messages import notice
 from listn.scoring.table import RECOMMENDED
 from listn.values import Lexicon, Subgroups, Vocabulary
@@ -22,6 +22,7 @@ def build_lexicon(
     trends: pl.DataFrame,
 ) -> Lexicon:
     score = ranking[RECOMMENDED]
+    learned = pl.lit((score - signals["score"]).round(2))
     table = (
         vocabulary.words.select(
             "word",
@@ -32,7 +33,16 @@ def build_lexicon(
             ratio=signals["ratio"],
             standard=standard["standard"],
             known=pl.col.word.is_in(known["word"].implode()),
-            parts=pl.Series(score_parts(signals, score.to_numpy())),
+            kind=signals["kind"],
+            head=signals["head"],
+            expansion=signals["expansion"],
+            reasons=pl.when(learned != 0)
+            .then(
+                pl.concat_list(
+                    pl.struct(effect=learned, text=pl.lit(LEARNED)), pl.lit(signals["reasons"])
+                )
+            )
+            .otherwise(pl.lit(signals["reasons"])),
         )
         .hstack([*speakers, *trends])
         .with_row_index("row")

@@ -19,7 +19,14 @@ BATCH_POSTS = 100_000
 POSTS_PER_THREAD = 12
 MEAN_POST_LENGTH = 37
 # Shares of all tokens. Terms reach theirs only in the most fluent members' posts.
-SHARES = {"term": 0.05, "topic": 0.04, "typo": 0.006, "net_slang": 0.005, "pet_word": 0.01}
+SHARES = {
+    "term": 0.05,
+    "topic": 0.04,
+    "typo": 0.006,
+    "net_slang": 0.005,
+    "pet_word": 0.01,
+    "name": 0.008,
+}
 COPY_PASTE_SHARE, BOT_SHARE = 0.01, 0.01
 KNOWN_SHARE = 0.25
 
@@ -40,7 +47,7 @@ def _tokens(
     ids = _draw(rng, world.ordinary_rates, len(user))
     kinds = np.searchsorted(np.cumsum(list(SHARES.values())), rng.random(len(user)))
     at = {kind: np.flatnonzero(kinds == number) for number, kind in enumerate(SHARES)}
-    for kind in ("typo", "net_slang"):
+    for kind in ("typo", "net_slang", "name"):
         choices = world.kinds[kind]
         ids[at[kind]] = choices[_draw(rng, _zipf(len(choices)), len(at[kind]))]
     topic = _draw(rng, _zipf(world.topics.shape[1]), len(at["topic"]))
@@ -51,6 +58,10 @@ def _tokens(
         own = speaks[world.user_groups[user[speaks]] == group]
         reach = np.select([world.speakers(month) == group, world.term_groups < 0], [1, 0.3], 0.02)
         weights = world.term_rates * world.term_courses[:, month] * reach
+        # A term is a noun: it often follows the language's commonest word, and has its own company.
+        before, after = (own[rng.random(len(own)) < 0.4] for _ in range(2))
+        ids[np.maximum(before - 1, 0)] = 0
+        ids[np.minimum(after + 1, len(ids) - 1)] = rng.choice(world.contexts[group], len(after))
         ids[own] = world.kinds["term"][_draw(rng, weights, len(own))]
 
     # Each of the most active members has a pet word, which others now and then echo.
@@ -157,7 +168,10 @@ def simulate(settings: "Simulation", language: str) -> Community:
     planted = words.gather(world.kinds["term"])
     known = planted.head(int(len(planted) * KNOWN_SHARE))
     names = [forum.rstrip("0123456789") for forum in world.forums]
-    kinds = (pl.DataFrame({"word": words.gather(ids), "kind": k}) for k, ids in world.kinds.items())
+    kinds = (
+        pl.DataFrame({"word": words.gather(ids).str.to_lowercase(), "kind": k})
+        for k, ids in world.kinds.items()
+    )
     return Community(
         posts,
         "# Simulated known terms\n" + "\n".join(known) + "\n",

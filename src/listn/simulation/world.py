@@ -10,7 +10,7 @@ import wordfreq
 GROUPS = 6
 CATEGORY_NAMES = ("gardening", "baking", "puzzles", "birding")
 FORUMS_PER_CATEGORY = 3
-TOPIC_WORDS = 60
+TOPIC_WORDS, CONTEXT_WORDS, SENSE_EVERY = 60, 12, 4
 # The first forum draws this many times as many posts at the end as at the start.
 FORUM_GROWTH = 6
 
@@ -33,6 +33,8 @@ class World:
     # Some terms pass to the next group half-way.
     term_shifts: np.ndarray
     topics: np.ndarray
+    # For each group, the ordinary words that tend to follow its terms.
+    contexts: np.ndarray
     forums: list[str]
     forum_choice: np.ndarray
     activity: np.ndarray
@@ -116,11 +118,22 @@ def build_world(users: int, months: int, language: str, seed: int) -> World:
         "pet_word": [inventor.word() for _ in range(terms // 6)],
         "copy_paste": [inventor.word() for _ in range(terms // 6)],
         "bot": [inventor.word() for _ in range(8)],
+        # People and products that everyone writes with a capital.
+        "name": [inventor.word() for _ in range(terms // 3)],
     }
     words, kinds = list(ordinary), {}
     for kind, spelled in invented.items():
         kinds[kind] = len(words) + np.arange(len(spelled))
         words += spelled
+
+    # Some terms are ordinary words in a sense of their own, and some of the decoys are old enough
+    # for the background, so that over-use is not the same as frequency.
+    rarer = rng.permutation(np.arange(len(ordinary) // 30, len(ordinary) // 3))
+    for kind, every in (("term", SENSE_EVERY), ("name", 2), ("net_slang", 2)):
+        listed = kinds[kind][every - 1 :: every]
+        listed[:], rarer = rarer[: len(listed)], rarer[len(listed) :]
+    for word in kinds["name"]:
+        words[word] = words[word].title()
 
     # A third of the terms last; the others rise and fade around a month of their own.
     peak = rng.uniform(-1, months, (terms, 1))
@@ -135,6 +148,7 @@ def build_world(users: int, months: int, language: str, seed: int) -> World:
         term_groups=term_groups,
         term_courses=np.exp(-0.5 * ((np.arange(months) - peak) / width) ** 2),
         topics=rng.integers(1000, min(20_000, len(ordinary)), (len(forums), TOPIC_WORDS)),
+        contexts=rng.integers(100, 1000, (GROUPS, CONTEXT_WORDS)),
         forums=forums,
         forum_choice=rng.dirichlet(np.full(len(forums), 0.7), GROUPS),
         activity=rng.lognormal(0, 1.4, users),

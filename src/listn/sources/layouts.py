@@ -7,11 +7,12 @@ from typing import Any
 from listn.sources.formats import field_key
 
 REQUIRED = ("author", "time", "text")
+ROLES = (*REQUIRED, "selftext", "title", "id", "community", "thread", "link", "name")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """For each role, the fields that may hold it, best first.
+    """For each role, the fields that may hold it: best first, with spaces between them.
 
     Beside the roles that users can set there are `selftext`, a submission's text; `link`, a
     Reddit address from which community, thread and id are read; and `name`, what others call an
@@ -27,6 +28,10 @@ class Layout:
     community_from_file_name: bool = False
     # Its dumps overlap, and may hold a post both before and after an edit or a removal.
     holds_edits: bool = False
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.roles) - set(ROLES):
+            raise ValueError(f"{self.name}: {unknown} is not among the roles, {ROLES}")
 
 
 _RIBEIRO = {

@@ -10,14 +10,13 @@ import polars as pl
 
 from listn.messages import InputError
 from listn.sources.formats import CONVOKIT_THREADS, uncompressed
-from listn.sources.layouts import Match
+from listn.sources.layouts import ROLES, Match
 from listn.sources.streams import damaged
 
 NO_COMMUNITY = "(none)"
 # A Reddit profile is a community named after its owner, and that name must not be shared.
 PROFILES = "(user profiles)"
 
-_ROLES = ("author", "text", "selftext", "title", "id", "community", "thread", "link", "name")
 _DELETED_AUTHORS = ["", "[deleted]", "[removed]", "[redacted]", "deleted user"]
 _DELETED_AUTHORS += ["none", "nan", "null", "na", "n/a"]
 # What boards and forums call everyone who posts without an account.
@@ -103,7 +102,7 @@ def place(
     """Give every record all the roles, and its community."""
     batch = (
         batch.with_columns(
-            pl.lit(None, pl.String).alias(role) for role in _ROLES if role not in batch.columns
+            pl.lit(None, pl.String).alias(role) for role in ROLES if role not in batch.columns
         )
         .with_columns(
             pl.col(role).str.strip_chars().replace(_NO_ID, None) for role in ("id", "thread")

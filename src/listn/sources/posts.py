@@ -11,6 +11,7 @@ from listn.messages import InputError, listing, log, notice
 from listn.periods import span
 from listn.sources.accounts import AccountTally
 from listn.sources.formats import container, field_key
+from listn.sources.frames import TABLE, table_records
 from listn.sources.layouts import Match, match_layout, with_unseen_fields
 from listn.sources.normalise import (
     bot_pattern,
@@ -19,7 +20,7 @@ from listn.sources.normalise import (
     place,
     to_posts,
 )
-from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, open_records, rebatch, table_records
+from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, open_records, rebatch
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.times import TimeReader
 from listn.store.whole import checksum
@@ -38,8 +39,6 @@ POSTS = {
     "declares_bot": pl.Boolean,
     "text": pl.String,
 }
-# What messages call a table that is in memory.
-TABLE = Path("the table")
 
 
 def in_memory(batches: Iterable[pl.DataFrame]) -> pl.LazyFrame:
@@ -65,7 +64,7 @@ class PostReader:
         self.days: set[int] = set()
         self.kept = 0
         if self.path is TABLE:
-            self.records = table_records(source, TABLE)
+            self.records = table_records(source)
         else:
             self.records = open_records(
                 source,

@@ -50,37 +50,11 @@ def open_records(
     )
 
 
-def table_records(table: Any, name: Path) -> Records:
-    """A pandas or Polars table. Only the columns that are asked for are converted."""
-    if isinstance(table, pl.DataFrame | pl.LazyFrame):
-        frame = pl.DataFrame(table.lazy().collect().to_arrow().flatten())
-        columns: dict[str, Any] = frame.to_dict()
-    else:
-        named_index = any(table.index.names) and not {*table.index.names} & {*table.columns}
-        columns = {
-            str(key): column for key, column in table.reset_index(drop=not named_index).items()
-        }
-
-    def as_text(field: str) -> pl.Series:
-        column = columns[field]
-        if not isinstance(column, pl.Series):
-            if column.dtype == object:  # which may mix types
-                return _text_series(name, field, column.where(column.notna(), None).tolist())
-            column = pl.from_pandas(column)
-        return _as_text(name, column)
-
-    def batches(wanted: Wanted) -> Iterator[pl.DataFrame]:
-        texts = pl.DataFrame({role: as_text(field) for role, field in wanted.items()})
-        return texts.with_row_index("line", 1).iter_slices(BATCH_RECORDS)
-
-    return Records(list(columns), batches)
-
-
 def parquet_batches(path: Path, wanted: Wanted) -> Iterator[pl.DataFrame]:
     def frames() -> Iterator[pl.DataFrame]:
         row = 1
         for frame in parquet_frames(path, list(set(wanted.values()))):
-            columns = [_as_text(path, frame[field]).alias(name) for name, field in wanted.items()]
+            columns = [as_text(path, frame[field]).alias(name) for name, field in wanted.items()]
             result = pl.DataFrame(columns).with_row_index("line", row)
             sizes = result.select(pl.col(pl.String).str.len_bytes()).sum_horizontal()
             if (oversized := result["line"].filter(sizes > MAX_RECORD_BYTES)).len():
@@ -91,7 +65,7 @@ def parquet_batches(path: Path, wanted: Wanted) -> Iterator[pl.DataFrame]:
     return rebatch(frames(), BATCH_RECORDS, BATCH_BYTES)
 
 
-def _as_text(path: Path, column: pl.Series) -> pl.Series:
+def as_text(path: Path, column: pl.Series) -> pl.Series:
     if column.dtype.is_nested():
         raise _not_one_value(path, column.name)
     if column.dtype.is_float():
@@ -107,14 +81,14 @@ def _not_one_value(path: Path, field: str) -> InputError:
     )
 
 
-def _text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
+def text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
     is_number = bool(values) and type(values[0]) is int
     for dtype in (pl.Int64,) if is_number else (pl.String,):
         try:
             return pl.Series(values, dtype=dtype).cast(pl.String)
         except (TypeError, OverflowError, UnicodeError):
             continue
-    if any(isinstance(value, list | dict) for value in values):
+    if any(hasattr(value, "__len__") and not isinstance(value, str | bytes) for value in values):
         raise _not_one_value(path, field)
     return pl.Series([_scalar_text(value) for value in values], dtype=pl.String)
 
@@ -122,6 +96,8 @@ def _text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
 def _scalar_text(value: Any) -> str | None:
     if value is None or value != value:  # NaN is how pandas writes a missing value
         return None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     return text.encode(errors="replace").decode()
 
@@ -141,7 +117,7 @@ def _json_batches(
                 nested.get(inner) if isinstance(nested, dict) else value
                 for nested, value in zip(objects, values, strict=True)
             ]
-        return _text_series(path, field, values)
+        return text_series(path, field, values)
 
     def frames() -> Iterator[pl.DataFrame]:
         for lines, records in json_blocks(path, keys, encoding, allowance):

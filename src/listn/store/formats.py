@@ -47,7 +47,7 @@ class Folder:
     root: Path
     simulated: bool = False
     # Called before any file takes its name.
-    check: Callable[[], None] = lambda: None
+    check: Callable[[], None] | None = None
 
     def has(self, name: str) -> bool:
         return (self.root / name).exists()

@@ -23,6 +23,10 @@ class Slot(Generic[T]):
     # The result that this is made for. Without that, it may be left from other settings.
     target: str = paths.SCORES["mean"]
 
+    def __reduce__(self) -> str:
+        """A slot is pickled by its name, so that a copied study still finds its values."""
+        return next(name for name, value in globals().items() if value is self)
+
     def target_for(self, where: Mapping[str, object]) -> str:
         # The lexicon needs only one of the two models.
         return paths.SCORES["mean"] if where.get("model") == "listn-ca" else self.target

@@ -9,8 +9,9 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path, check: Callable[[], None] = lambda: None) -> Iterator[Path]:
+def replacing(path: Path, check: Callable[[], None] | None = None) -> Iterator[Path]:
     """A path to write to, which then takes the place of `path` if `check` lets it."""
+    check = check or (lambda: None)
     check()
     path.parent.mkdir(parents=True, exist_ok=True)
     for leftover in path.parent.glob(f".{glob.escape(path.name)}.partial-*"):

@@ -53,15 +53,25 @@ _BLOCKS: Rules = [
 ]
 _MAY_HOLD_BLOCKS = ["&", ">", "]", "```", "~~~", "    ", "\t", "@*", "@_", "_x00"]
 
+# Characters that show nothing, and the tones and styles of an emoji. A joiner stays before one.
+_INVISIBLE = (
+    r"[\u00ad\u034f\u180e\u200b\u200c\u200e\u200f\u2060-\u2064\ufe0e\ufe0f\ufeff\p{Emoji_Modifier}]"
+)
 _CHUNKS: Rules = [
-    (r"\\([_*])|[\u00ad\u200c\u200d]", "$1"),
+    (rf"\\([_*])|{_INVISIBLE}", "$1"),
+    (r"\u200d(\P{Extended_Pictographic}|$)", "$1"),
+    (r"(\p{L})[´`‘′](\p{L})", "$1'$2"),
     (
-        r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*|[\w.+\-]*@[\w.\-]*\w"
+        r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*"
+        # An address or a mention. In gl@ze, both sides are short and have only letters.
+        r"|[\w.+\-]*@[\w.\-]*(?:\.\w|[\d_\-]|\w{6})(?:[\w.\-]*\w)?|(?:\B|[\w.+\-]{4,})@[\w.\-]*\w"
         rf"|[\w.\-]*\w\.(?:(?:{_DOMAINS}|{_FILE_TYPES})\b|[a-z]{{2,}}/)\S*"
         r"|/?\b[ur]/[\w\-]+|\B:[a-z][a-z0-9_+\-]+:\B",
         " ",
     ),
-    (r"\*+|~~", ""),
+    # Stars for emphasis. Those in f**k have a letter on both sides, and no partner.
+    (r"(^|[^\p{L}*])\*+(?:([^*\s]+)\*+)?|~~", "$1$2"),
+    (r"\*+([^\p{L}*]|$)", "$1"),
 ]
 
 

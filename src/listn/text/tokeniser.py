@@ -20,8 +20,28 @@ BOUNDARY = "."
 # In these an apostrophe ends a word (l'homme), where in English it lies inside one.
 ELIDING_LANGUAGES = ("fr", "it", "ca")
 
-_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
-_TITLE_CASE = r"^\W*\p{Lu}\p{Ll}+(?:\W|$)"
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
+# An emoji with those that it is joined to, or a flag. Arrows and the like are left out.
+EMOJI = (
+    r"(?:[\p{Extended_Pictographic}&&[^\x00-\u25ff]](?:\u200d\p{Extended_Pictographic})*|\p{RI}{2})"
+)
+# A symbol in a letter's place, as in gl@ze, sl!p or cla$$y; but wow!that is two words.
+_DISGUISED = r"\p{L}+(?:[@*$]+\p{L}+)+|\p{L}{1,2}!\p{L}+|\p{L}+!\p{L}{1,2}\b"
+# With a sign, a separator or a currency, a number is an amount, a date or an address.
+_AMOUNT = r"\p{Sc}\d[\w.,]*|\b\d+(?:[.,:/\-]\d+)+\w*|\b\d+\w*[%°\p{Sc}]|\b0x\w+"
+
+# How a word may be written. All but the first are counted only inside a sentence, where a capital
+# is the writer's own choice; `inside` counts every use there.
+FORMS = {
+    "titled": r"^\W*\p{Lu}\p{Ll}+(?:\W|$)",
+    "inside": "",
+    "capital_first": r"^\W*\p{Lu}\p{Ll}+(?:\W|$)",
+    "capitals": r"^\W*\d*\p{Lu}[\p{Lu}\d]+s?(?:\W|$)",
+    "camel_case": r"^\W*\p{L}*(?:\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2})",
+    "ticker": r"^\W*[$#]\p{L}",
+    "code": r"^\W*`|^\w+(?:\(|::|[_./]\w)",
+    "possessive": r"^\W*\w+['’]s\b",
+}
 
 
 def _bytes(texts: pl.Series) -> np.ndarray:
@@ -63,6 +83,28 @@ def _expand(
     return ids, offsets - passed + before[passed]
 
 
+def _summed(table: pl.DataFrame, rows: np.ndarray, size: int) -> pl.DataFrame:
+    return pl.DataFrame(
+        {column.name: np.bincount(rows, column, size).astype(float) for column in table}
+    )
+
+
+def _count_forms(
+    chunks: pl.Series, uses: np.ndarray, codes: np.ndarray, offsets: np.ndarray
+) -> pl.DataFrame:
+    """For each distinct chunk, its uses under each of FORMS."""
+    opens = np.append(chunks.str.contains(r"^\W*$|[.!?:]\W*$").to_numpy()[codes], False)
+    opens = np.roll(opens, 1)
+    opens[offsets] = True
+    inside = uses - np.bincount(codes[opens[:-1]], minlength=len(chunks))
+    found = pl.DataFrame({"chunk": chunks}).select(
+        **{name: pl.col.chunk.str.contains(form) for name, form in FORMS.items()}
+    )
+    return pl.DataFrame(
+        {form.name: form.to_numpy() * (uses if form.name == "titled" else inside) for form in found}
+    )
+
+
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
     words, places = encode(pl.concat([part.words for part in parts]))
     starts = np.cumsum([len(part.words) for part in parts])[:-1]
@@ -71,7 +113,7 @@ def concatenate(parts: Sequence[Tokens]) -> Tokens:
         words,
         np.concatenate([place[part.ids] for place, part in pairs]),
         np.concatenate([part.lengths for part in parts]),
-        np.bincount(places, np.concatenate([part.titled for part in parts]), len(words)),
+        _summed(pl.concat([part.forms for part in parts]), places, len(words)),
         sum(part.size for part in parts),
         sum(part.removed for part in parts),
     )
@@ -96,9 +138,7 @@ class Tokeniser:
         removed = size - _bytes(texts).sum()
         if self.recipe == "nltk":
             texts = _nltk_split(texts)
-        chunked = texts.str.replace_all("\n", " . " if boundaries else " ", literal=True).str.split(
-            " "
-        )
+        chunked = texts.str.replace_all("\n", " . ", literal=True).str.split(" ")
         offsets = np.concatenate([[0], np.cumsum(chunked.list.len().to_numpy(), dtype=np.int64)])
         chunks, codes = encode(chunked.explode(empty_as_null=False).cast(pl.String))
 
@@ -119,21 +159,19 @@ class Tokeniser:
         )
         firsts = np.cumsum(sizes) - sizes
         ids, ends = _expand(codes, offsets, word_ids, firsts, sizes)
-        titled = chunks.str.contains(_TITLE_CASE).to_numpy() & (sizes > 0)
-        as_name = np.bincount(word_ids[firsts[titled]], uses[titled], len(words))
-        return Tokens(words, ids, np.diff(ends), as_name, int(size), int(removed))
+        forms = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
+        forms = _summed(forms, word_ids[firsts[sizes > 0]], len(words))
+        return Tokens(words, ids, np.diff(ends), forms, int(size), int(removed))
 
     def _words_of(self, folded: pl.Series, boundaries: bool) -> pl.Series:
         if self.recipe == "nltk":
             folded = folded.str.replace_all(r"[^\p{L}\p{M}.,;:!?]|[.,;:!?]\b", "")
-        pattern = _WORD + (r"""|[^\s\p{L}\p{M}\p{N}\-_]+""" if boundaries else "")
+        pattern = f"{_DISGUISED}|{_LETTERS}|{EMOJI}"
+        if not boundaries:
+            return folded.str.extract_all(pattern)
         word = pl.element()
-        # What starts with a digit is a quantity (10k, 2nd, 0x1f), not a word.
-        is_word = word.str.contains(r"^\p{L}")
-        keep = pl.when(is_word).then(word).otherwise(pl.lit(BOUNDARY))
-        return folded.str.extract_all(pattern).list.eval(
-            keep if boundaries else word.filter(is_word)
-        )
+        kept = pl.when(word.str.contains(pattern)).then(word).otherwise(pl.lit(BOUNDARY))
+        return folded.str.extract_all(rf"{pattern}|[^\s\p{{M}}\-_]").list.eval(kept)
 
     def lower(self, texts: pl.Series) -> pl.Series:
         """Plain letters in lower case, as the background has them."""
@@ -147,7 +185,7 @@ class Tokeniser:
         return pl.Series([preprocess_text(text, language) for text in texts], dtype=pl.String)
 
     def _fold(self, chunks: pl.Series, handles: pl.Series | None) -> pl.Series:
-        chunks = self.lower(chunks)
+        chunks = self.lower(chunks).str.replace_all(_AMOUNT, ",")
         if handles is not None:
             joined = chunks.str.contains(JOINED_NAME).arg_true()
             bare = chunks.gather(joined).str.replace_all(r"^[^\w]+|(?:['’]s)?[^\w]*$", "")
