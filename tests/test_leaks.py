@@ -85,7 +85,7 @@ def project(tmp_path_factory):
         "start": "2018-04",
     }
     project = Project(folder, merged(TINY, {"corpus": corpus, "lexicons": ["known.txt"]}))
-    project.build("all", "annotation/sheet.xlsx")
+    project.build("all", "annotation/sheet.xlsx", "lexicon_by_step.parquet")
     return project
 
 

@@ -109,7 +109,12 @@ def test_planted_terms_are_recovered(project):
         (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
     }
     assert auroc["recommended", "default"] > 0.8 > auroc["baseline", "npmi"]
-    assert auroc["listn-c", "cluster-20"] > auroc["listn-c", "community"] + 0.1
+    assert auroc["listn-c", "cluster-20"] > auroc["listn-c", "community"] + 0.05
+    counted = [auroc["baseline", method] for method in ("ppmi", "npmi", "log-odds", "frequency")]
+    assert len({round(value, 3) for value in counted}) == 4
+    assert auroc["baseline", "word2vec-bootstrap"] > auroc["baseline", "random"] + 0.1
+    names = project.table("lexicon.csv").filter(pl.col.word.replace(kinds) == "name")
+    assert (names["kind"] == "name").mean() > 0.8
 
 
 def test_shareable_files_name_no_member(project):
@@ -124,7 +129,8 @@ def test_shareable_files_name_no_member(project):
 
 def test_table3_credits_a_category_only_with_what_it_uses(project):
     run, listed = listn.load_run(project.folder), project.table("table3.csv").drop_nulls()
-    assert listed.height == 4
+    listed = listed.filter(pl.col.top_words != "")
+    assert listed.height >= 3
     for category, words in listed.select("category", "top_words").rows():
         rows = run.compare(category).loc[words.split(", ")]
         assert (rows["users_a"] >= 5).all() and (

@@ -1,7 +1,8 @@
 """The learned model: from a word's signals to its score, its kind, and the reasons for its score.
 
-    word:    trees(x) + GLOSSARY_WEIGHT x (what makes glossaries list a word) . z
-    phrase:  TREES_FOR_PHRASES x trees(x) + (what makes them list a phrase) . z + PHRASE_OFFSET
+    word:    trees(x) + priors(x) + GLOSSARY_WEIGHT x (what makes glossaries list a word) . z
+    phrase:  TREES_FOR_PHRASES x (trees(x) + priors(x)) + (what makes them list a phrase) . z
+             + PHRASE_OFFSET
 
 x holds the signals, and z the same standardised. The trees give the log odds of slang or jargon;
 alone, they favour rare words. `benchmarks/ranking.py` makes model.json.
@@ -19,7 +20,7 @@ from listn.lexicon.wording import KINDS, OF_WORDS, SIGNALS
 
 Model = dict[str, Any]
 MODEL_FILE = Path(__file__).with_name("model.json")
-GLOSSARY_WEIGHT, TREES_FOR_PHRASES = 0.35, 0.1
+GLOSSARY_WEIGHT, TREES_FOR_PHRASES = 0.2, 0.1
 # Glossaries list a small part of the real terms, so their odds are too low beside the trees'.
 PHRASE_OFFSET = 2.5
 FARTHEST, REASONS = 4, 4
@@ -55,6 +56,30 @@ def tree_effects(values: np.ndarray, trees: list[Any]) -> np.ndarray:
     return effects.T
 
 
+def _prior_effects(signals: pl.DataFrame) -> np.ndarray:
+    """Words by signals. The judged words came from rankings that had already removed most pasted
+    text, pet words, slips and names, so the trees saw too few of them to learn these."""
+    priors = {
+        "one_person": -8 * (pl.col.one_person - 0.4).clip(0),
+        "pasted": -4 * pl.col.pasted.exp(),
+        "slip": -1.2 * pl.col.slip,
+        "capital_first": -2 * pl.col.capital_first**2,
+        "role_excess": 0.2 * pl.col.role_excess,
+    }
+    return signals.select(**dict.fromkeys(SIGNALS, pl.lit(0.0)) | priors).to_numpy()
+
+
+def _kinds(signals: pl.DataFrame, scaled: np.ndarray, model: Model) -> pl.Series:
+    """Multinomial log odds, with the same allowance for what the judged words lack."""
+    odds = scaled[:, : len(OF_WORDS)] @ np.array(model["kinds"]).T + model["kinds_base"]
+    priors = {
+        "name": 3 * pl.col.capital_first**4,
+        "debris": 3 * (pl.col.slip + pl.col.pasted.exp()),
+    }
+    odds += signals.select(**dict.fromkeys(KINDS, pl.lit(0.0)) | priors).to_numpy()
+    return pl.Series(list(KINDS)).gather(odds.argmax(axis=1))
+
+
 def _reasons(values: np.ndarray, effects: np.ndarray) -> pl.Series:
     """For each row, its largest effects against the mean row's, largest first."""
     is_known = ~np.isnan(values)
@@ -80,19 +105,19 @@ def assess(signals: pl.DataFrame, model: Model) -> pl.DataFrame:
     values, size = signals.select(*SIGNALS).to_numpy(), len(OF_WORDS)
     scaled, is_phrase = standardised(values, model), signals["word"].str.contains(" ").to_numpy()
     effects, base = tree_effects(values, model["trees"]), model["base"]
+    effects += _prior_effects(signals)
     effects[~is_phrase, :size] += GLOSSARY_WEIGHT * scaled[~is_phrase, :size] * model["glossary"]
     effects[is_phrase] = (
         TREES_FOR_PHRASES * effects[is_phrase] + scaled[is_phrase] * model["phrases"]
     )
     of_phrases = TREES_FOR_PHRASES * base + model["phrases_base"] + PHRASE_OFFSET
-    kinds = scaled[:, :size] @ np.array(model["kinds"]).T + model["kinds_base"]
     # Words are compared with words, and phrases with phrases.
     groups = [np.flatnonzero(rows) for rows in (~is_phrase, is_phrase) if rows.any()]
     reasons = pl.concat(_reasons(values[rows], effects[rows]) for rows in groups)
     return pl.DataFrame(
         {
             "score": effects.sum(axis=1) + np.where(is_phrase, of_phrases, base),
-            "kind": pl.Series(list(KINDS)).gather(kinds.argmax(axis=1)),
+            "kind": _kinds(signals, scaled, model),
             "reasons": reasons.gather(np.argsort(np.concatenate(groups))),
         }
     )
