@@ -57,7 +57,7 @@ def test_reasons_state_the_fact_whichever_way_it_counts():
             pl.Series([0.1, 0.1, 0.9, 0.1]),
         ),
     )
-    found = assess(rows, model)
+    found = assess(rows.with_columns(head="word"), model)
     term, plain, name, _ = ({one["text"]: one["effect"] for one in row} for row in found["reasons"])
     assert (
         term["it is over-used here, against the background"]
@@ -74,6 +74,7 @@ def test_reasons_state_the_fact_whichever_way_it_counts():
         ("en", "simp simple simps simping simped", "simp simple simp simp simp"),
         ("en", "hope hop hoping hopping ivy ivies", "hope hop hope hop ivy ivy"),
         ("en", "glaze gl@ze glazeee slip sl!p", "glaze glaze glaze slip slip"),
+        ("en", "lol advise loll lolll advisee", "lol advise loll lol advisee"),
         ("es", "gato gatos gata perro", "gato gato gato perro"),
     ],
 )
@@ -84,8 +85,8 @@ def test_families(language, words, heads):
 
 
 def test_a_look_alike_with_other_contexts_is_no_relative():
-    table = pl.DataFrame({"word": ["new", "news"], "background": 1e-4})
-    assert find_heads(table, np.eye(2), "en").tolist() == [0, 1]
+    table = pl.DataFrame({"word": ["new", "news", "ie", "ieee"], "background": 1e-5})
+    assert find_heads(table, np.eye(4), "en").tolist() == [0, 1, 2, 3]
 
 
 def test_acronyms_are_expanded():

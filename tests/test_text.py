@@ -35,6 +35,8 @@ def words(text, tokeniser=None, **options):
             ">:D ha\n>-5% down\n>¥500 up\n>>No.123 yes\n>Not mine\n>1. theirs",
             "d ha down up no 123 yes",
         ),
+        ("gl@ze amig@s a$$ @pal me@host.org root@laptop", "gl@ze amig@s a$$"),
+        ("splo\u200bnk don´t 🐸🐸 4chan $5 1.5", "splonk dont 🐸 🐸 4chan"),
         ("", ""),
     ],
 )

@@ -1,6 +1,7 @@
 """Who uses a term and when: against hand-worked cases, what was planted, and pure noise."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,8 +12,10 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 import listn
 from listn.model.drift import drift, shuffled_content, standardised
 from listn.model.fit import fit_model
+from listn.periods import span
 from listn.simulation.world import build_world
 from listn.store import slots
+from listn.usage.compare import Sides
 from listn.usage.contrast import contrast, discoveries
 from listn.usage.moments import moments
 from listn.usage.subgroups import variance_explained
@@ -102,6 +105,7 @@ def test_planted_rises_and_peaks_are_found(simulated):
         (courses.min(axis=1) == 1, "steady"),
     ):
         assert (lexicon["course"][planted & common] == course).mean() >= 0.5, course
+    assert (run.lexicon().query("course == 'rising'")["trend_low"] > 0).all()
     assert (lexicon["origin"][late & common] == "new").mean() >= 0.7
 
 
@@ -200,3 +204,14 @@ def test_empty_and_thin_steps_are_named(tmp_path):
     posts = [comment(n, created_utc=time) for n, time in enumerate(times)]
     account, _ = read_corpus(ndjson(tmp_path / "posts.ndjson", posts))
     assert (account["empty_steps"], account["thin_steps"]) == (["2018-05"], ["2018-07"])
+
+
+def test_dates_that_cut_a_step_are_refused(noise):
+    study = noise._study
+    quarter = {"name": "2018-Q3", "start": span("2018-07")[0], "end": span("2018-09")[1]}
+    census = replace(study.get(slots.CENSUS), summary={"steps": [quarter]})
+    sides = Sides(study.stream(), census, None, None)
+    assert sides._steps("2018") == ["2018-Q3"]
+    for month in ("2018-07", "2018-08", "2018-09"):
+        with pytest.raises(listn.InputError, match="only part of the step 2018-Q3"):
+            sides._steps(month)

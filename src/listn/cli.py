@@ -58,7 +58,7 @@ def _compare(options: argparse.Namespace) -> None:
         shown = rows.filter(rows["log_ratio"].abs() >= 1).head(options.number)
         print(f"{rows.height:,} words are used more by {names[own]} than by {names[other]}.")
         if shown.height:
-            print("The surest of those used at least twice as much:")
+            print("The most typical:")
             print(
                 f"  {'':<20}{'z':>6}{'times as much (95%)':>26}{'uses, users':>18}{'elsewhere':>18}"
             )

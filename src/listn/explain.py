@@ -1,5 +1,6 @@
 """Why a word is missing from the lexicon, or why it ranks where it does."""
 
+import re
 from typing import Any
 
 import polars as pl
@@ -37,8 +38,8 @@ def _missing(study: Study, term: str) -> str:
         return why
     if rows.is_empty():
         return (
-            f"{term!r} is in no kept post. Quoted lines, code blocks, links and mentions are "
-            "removed, and results/ingest.json counts the posts that were dropped."
+            f"{term!r} is in no kept post. Quoted lines, code blocks, links, mentions and prices "
+            "are removed, and results/ingest.json counts the posts that were dropped."
         )
     _, count, users, reason = rows.row(0)
     if reason == "quantity":
@@ -52,7 +53,8 @@ def _missing(study: Study, term: str) -> str:
         )
     everyone = sum(step.words.filter(word=term)["count"].sum() for step in study.tokens())
     text = (
-        f"{term!r} is used by {users:,} users, and `filters.min_users` is {filters['min_users']}."
+        f"{term!r} is used by {users:,} user{'s' * (users != 1)}, "
+        f"and `filters.min_users` is {filters['min_users']}."
     )
     if everyone > count:
         text += (
@@ -75,6 +77,11 @@ def explain(study: Study, word: str, term: str) -> str:
         return (
             f"{word!r} is not a word to the tokeniser: "
             "links, mentions, amounts and punctuation are removed."
+        )
+    if " " in term and re.search(r"\w[.&/]\w", word):
+        return (
+            f"Not in the lexicon. Punctuation parts {word!r} "
+            f"into the separate words {listing(term.split())}."
         )
     if term not in study.get(slots.VOCABULARY).words["word"]:
         return "Not in the lexicon. " + _missing(study, term)

@@ -42,3 +42,13 @@ def step_at(second: int, length: str) -> Step:
         start = _month_start(time.year, time.month)
         name, end = f"{time:%Y-%m}", _month_start(time.year, time.month + 1)
     return Step(name, int(start.timestamp()), int(end.timestamp()))
+
+
+def is_thin(sizes: list[float]) -> list[bool]:
+    """For each step, whether it has under a third of what the two steps on each side have."""
+
+    def usual(number: int) -> float:
+        sides = (sizes[max(number - 2, 0) : number], sizes[number + 1 : number + 3])
+        return min((sum(side) / len(side) for side in sides if side), default=0)
+
+    return [3 * size < usual(number) for number, size in enumerate(sizes)]

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from listn.messages import InputError, listing, notice
-from listn.periods import Step, step_at
+from listn.periods import Step, is_thin, step_at
 from listn.privacy import hide_under_total, is_small
 from listn.sources.accounts import known_accounts
 from listn.values import Census, Tally
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from listn.settings import Settings
 
 EXCLUDED = {"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64}
-THIN_SHARE = 1 / 3
 LARGEST_PERSONAL_CHANNEL = 20
 POOLED = "(other communities)"
 
@@ -169,13 +168,11 @@ def _counted(counts: dict[str, int], most: int = 24) -> str:
 
 def _gaps(steps: list[dict[str, Any]], length: str) -> dict[str, list[str]]:
     """The steps with no posts, and those with far fewer than the steps on both sides have."""
-    empty, thin, sizes = [], [], [step["posts"] for step in steps]
-    for number, step in enumerate(steps):
-        before, after = sizes[max(number - 2, 0) : number], sizes[number + 1 : number + 3]
-        usual = min((np.mean(side) for side in (before, after) if side), default=0)
-        thin += [step["name"]] * bool(step["posts"] < THIN_SHARE * usual)
+    empty, sizes = [], [step["posts"] for step in steps]
+    thin = [step["name"] for step, few in zip(steps, is_thin(sizes), strict=True) if few]
+    for number, step in enumerate(steps[:-1]):
         following = step_at(step["end"], length)
-        while after and following.name != steps[number + 1]["name"]:
+        while following.name != steps[number + 1]["name"]:
             empty.append(following.name)
             following = step_at(following.end, length)
     if empty or thin:

@@ -10,7 +10,7 @@ from listn.values import Stream, Vocabulary, unit_length
 LONGEST, OFTEN_CAPITALS = 5, 0.25
 # Runs are sought in about this many tokens.
 MOST_TOKENS = 12_000_000
-FEWEST_USERS = 3
+FEWEST_USERS, CLEAR_MARGIN = 3, 0.1
 # By an acronym's length: many runs of words share two initials by chance.
 LEAST_SCORE = np.array([np.inf, np.inf, 1.15, 0.8, 0.4, 0.4])
 _BASE = 27
@@ -116,9 +116,18 @@ def find_expansions(
         + 0.1 * np.log(runs["users"].to_numpy())
         + 0.3 * np.log1p(runs["beside"].to_numpy())
     )
-    best = runs.with_columns(score=score).filter(
-        score >= LEAST_SCORE[terms.str.len_chars().to_numpy()[acronym]]
+    # With two letters there are many rivals, and the best must be clear of them.
+    letters = terms.str.len_chars().to_numpy()[acronym]
+    ranked = runs.with_columns(
+        score=score, least=LEAST_SCORE[letters], margin=CLEAR_MARGIN * (letters == 2)
     )
-    best = best.sort("score", descending=True, maintain_order=True).unique("acronym", keep="first")
+    ranked = ranked.sort("score", descending=True, maintain_order=True)
+    rival = (
+        pl.col.score.filter(pl.col.w0 != pl.col.w0.first()).max().over("acronym").fill_null(-np.inf)
+    )
+    best = ranked.filter(
+        pl.col.acronym.is_first_distinct(),
+        pl.col.score >= pl.max_horizontal("least", rival + pl.col.margin),
+    )
     texts = [" ".join(terms[n] for n in row if n >= 0) for row in best.select(spelled).rows()]
     return result.scatter(best["acronym"], texts)

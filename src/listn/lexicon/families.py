@@ -11,6 +11,8 @@ import polars as pl
 ALIKE, ALIKE_IF_SHORT = 0.1, 0.4
 # An ordinary word is no form of one that is this much rarer in the background: gas, ga.
 ORDINARY_RATE, RARER = 1e-6, 8
+# Words this common seldom inflect: these, theses.
+FUNCTION_RATE = 7e-4
 _LOOK_ALIKES = {
     "@": "[ao]",
     "!": "[il]",
@@ -47,7 +49,7 @@ def _english_bases(word: str) -> Iterator[str]:
 
 
 def _unstretched(word: str) -> Iterator[str]:
-    if re.search(r"([^\W\d])\1\1|(?<=...)([aeiouy])\2$", word):
+    if re.search(r"([^\W\d])\1\1|(?<=...)([aiouy])\2$", word):
         yield from (re.sub(r"([^\W\d])\1{2,}", run, word) for run in (r"\1\1", r"\1"))
         yield re.sub(r"([^\W\d])\1+$", r"\1", word)
 
@@ -85,12 +87,14 @@ def find_heads(words: pl.DataFrame, topics: np.ndarray, language: str) -> np.nda
         word = terms[row]
         if disguised := rows(_undisguised(word, plain), row):
             return max(disguised, key=lambda other: topics[row] @ topics[other])
-        for other in rows(_unstretched(word), row):
-            if other < row and len(terms[other]) > 1 and rates[row] < ORDINARY_RATE * 10:
+        for other in sorted(rows(_unstretched(word), row)):
+            is_alike = rates[row] < ORDINARY_RATE or topics[row] @ topics[other] >= ALIKE_IF_SHORT
+            if other < row and len(terms[other]) > 1 and is_alike:
                 return other
         for other in rows(bases(word), row):
             is_own_word = rates[row] > max(ORDINARY_RATE, RARER * rates[other])
-            least = ALIKE_IF_SHORT if len(terms[other]) < 4 or is_own_word else ALIKE
+            is_doubtful = len(terms[other]) < 4 or is_own_word or rates[other] > FUNCTION_RATE
+            least = ALIKE_IF_SHORT if is_doubtful else ALIKE * (1 + (rates[row] > ORDINARY_RATE))
             if topics[row] @ topics[other] >= least + ALIKE_IF_SHORT * is_own_word:
                 return other
         return row

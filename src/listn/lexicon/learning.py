@@ -21,7 +21,7 @@ FOLDS = 10
 FEWEST_SEEDS = 10
 RIDGE, LEAST_TRUST = 10.0, 0.02
 # Score per unit of log odds.
-SCALE = 0.5
+SCALE = 1.2
 # A word with no label may still be in-group, so it counts less than one labelled "no".
 LABELLED_NO = 3.0
 AFFIX_LENGTHS = (3, 4, 5)

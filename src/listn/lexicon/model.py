@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 
 from listn.lexicon.wording import KINDS, OF_WORDS, SIGNALS
+from listn.values import places_in
 
 Model = dict[str, Any]
 MODEL_FILE = Path(__file__).with_name("model.json")
@@ -77,7 +78,9 @@ def _kinds(signals: pl.DataFrame, scaled: np.ndarray, model: Model) -> pl.Series
         "debris": 3 * (pl.col.slip + pl.col.pasted.exp()),
     }
     odds += signals.select(**dict.fromkeys(KINDS, pl.lit(0.0)) | priors).to_numpy()
-    return pl.Series(list(KINDS)).gather(odds.argmax(axis=1))
+    # A form takes the kind of its head.
+    heads = places_in(signals["head"], signals["word"])
+    return pl.Series(list(KINDS)).gather(odds.argmax(axis=1)[heads])
 
 
 def _reasons(values: np.ndarray, effects: np.ndarray) -> pl.Series:

@@ -18,7 +18,7 @@ def story(row: dict[str, Any]) -> str:
         else "No sub-group stands out."
     )
     since = {
-        "new": f"It arrived in {row.get('arrival')}",
+        "new": f"It caught on in {row.get('arrival')}",
         "from the start": "It is there from the start",
     }.get(row.get("origin", ""), f"It is first seen in {row['first_step']}")
     return (

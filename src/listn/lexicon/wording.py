@@ -15,7 +15,7 @@ _BORROWED = {
     "capital_first": "are {seldom|often} capitalised",
     "capitals": "are {seldom|often} in capitals",
     "background": "are {rare|common} in ordinary language",
-    "as_common_abroad": "are {better|no better} known in this language than in others",
+    "as_common_abroad": "are {often|seldom} settled words of this language",
     "inflected": "have {few|many} other forms",
 }
 _SPACES = {
@@ -49,7 +49,7 @@ OF_WORDS = {
     "inflected": "its other forms are {seldom|often} used",
     "derived": "it is {not |}a form of another word",
     "abroad": "it is {rare|common} in other languages",
-    "as_common_abroad": "it is {better|no better} known in this language than in others",
+    "as_common_abroad": "it is {|not }a settled word of this language",
     "users": "{fewer|more} members use it than most words",
     "uses_each": "its users each use it {less|more} than most words",
     "returning": "{few|many} members come back to it",

@@ -63,8 +63,9 @@ _CHUNKS: Rules = [
     (r"(\p{L})[´`‘′](\p{L})", "$1'$2"),
     (
         r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*"
-        # An address or a mention. In gl@ze, both sides are short and have only letters.
-        r"|[\w.+\-]*@[\w.\-]*(?:\.\w|[\d_\-]|\w{6})(?:[\w.\-]*\w)?|(?:\B|[\w.+\-]{4,})@[\w.\-]*\w"
+        # An address or a mention. In gl@ze or amig@s, few letters follow the sign.
+        r"|[\w.+\-]*@[\w.\-]*(?:\.\w|[\d_\-]|\w{6})(?:[\w.\-]*\w)?"
+        r"|\B@[\w.\-]*\w|[\w.+\-]{4,}@[\w.\-]{2,}\w"
         rf"|[\w.\-]*\w\.(?:(?:{_DOMAINS}|{_FILE_TYPES})\b|[a-z]{{2,}}/)\S*"
         r"|/?\b[ur]/[\w\-]+|\B:[a-z][a-z0-9_+\-]+:\B",
         " ",

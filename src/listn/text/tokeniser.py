@@ -26,7 +26,7 @@ EMOJI = (
     r"(?:[\p{Extended_Pictographic}&&[^\x00-\u25ff]](?:\u200d\p{Extended_Pictographic})*|\p{RI}{2})"
 )
 # A symbol in a letter's place, as in gl@ze, sl!p or cla$$y; but wow!that is two words.
-_DISGUISED = r"\p{L}+(?:[@*$]+\p{L}+)+|\p{L}{1,2}!\p{L}+|\p{L}+!\p{L}{1,2}\b"
+_DISGUISED = r"\p{L}+(?:[@*$]+\p{L}+)+|\p{L}+\$\$|\p{L}{1,2}!\p{L}+|\p{L}+!\p{L}{1,2}\b"
 # With a sign, a separator or a currency, a number is an amount, a date or an address.
 _AMOUNT = r"\p{Sc}\d[\w.,]*|\b\d+(?:[.,:/\-]\d+)+\w*|\b\d+\w*[%°\p{Sc}]|\b0x\w+"
 

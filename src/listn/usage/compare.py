@@ -14,6 +14,7 @@ from listn.usage.moments import moments
 from listn.values import Census, Stream
 
 _KINDS = ("community", "category", "subgroup", "step")
+_WEEK = 7 * 86_400
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Sides:
         except ValueError:
             return []
         start, end = ends[0][0], ends[-1][1]
+        for step in self.census.steps:
+            is_cut = any(step["start"] < edge < step["end"] for edge in (start, end))
+            if is_cut and step["end"] - step["start"] > _WEEK:
+                raise InputError(
+                    f"{name!r} is only part of the step {step['name']}. "
+                    "Name whole steps, or choose a shorter `corpus.step`."
+                )
         # A week that straddles an end goes by its middle.
         return [
             step["name"]
@@ -106,4 +114,8 @@ def compare(sides: Sides, words: pl.Series, first: str, second: str | None) -> p
         table = table.with_columns(**{f"{key}_{name}": value for key, value in counts.items()})
     table = table.filter(pl.col.count_a + pl.col.count_b > 0)
     table = table.with_columns(significant=discoveries(table["z"].to_numpy()))
-    return table.sort("z", "word", descending=[True, False])
+    # By z alone, a small but sure difference in a common word would lead.
+    at_least = pl.when("significant").then(
+        pl.col.log_ratio_low.clip(0) + pl.col.log_ratio_high.clip(None, 0)
+    )
+    return table.sort(at_least.otherwise(0), "z", "word", descending=[True, True, False])

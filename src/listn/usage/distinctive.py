@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from listn.usage.contrast import Z_95, each_against_rest
+from listn.usage.contrast import discoveries, each_against_rest
 from listn.usage.moments import moments
 from listn.values import Stream, conform
 
@@ -23,12 +23,12 @@ def profiles(
     """For each side, a row for each word: its count, users and per_million, and `distinctive`.
 
     That is the least log2 ratio of its rate to all others' that the counts support, with 95%
-    confidence. It is null unless enough people use the word there, and more than elsewhere.
+    confidence. It is null unless enough people use the word there, and surely more than elsewhere.
     `sides` has each post's side from 0, or `count` for posts that are only among the others.
     """
     counted = moments(stream, sides, count + 1, words)
     for side, found in zip(counted[:count], each_against_rest(counted), strict=False):
-        is_distinctive = (found.z > Z_95) & (side.users >= min_members)
+        is_distinctive = discoveries(found.z) & (found.z > 0) & (side.users >= min_members)
         rate = 1e6 * side.count / max(side.tokens, 1)
         columns = (side.count, side.users, rate, np.where(is_distinctive, found.low, np.nan))
         yield conform(dict(zip(PROFILE, columns, strict=True)), PROFILE).fill_nan(None)

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from listn.messages import listing, notice
+from listn.periods import is_thin
 from listn.usage.contrast import Z_95, contrast, discoveries
 from listn.usage.moments import moments
 from listn.values import Stream
 
 # The smaller communities count as one.
-MOST_COMMUNITIES = 100
+MOST_COMMUNITIES, LARGE_SHARE = 100, 0.1
 # A new word spreads in bursts, through a few long threads. So the tests count members in full,
 # and of threads ask only that several agree: one alone then gives a z of 2.
 THREAD_WEIGHT = 0.25
@@ -51,11 +53,24 @@ class _Series:
         return ratio, np.where((e_a > 0) & (e_b > 0), z, 0)
 
 
-def _communities(posts: pl.DataFrame) -> tuple[np.ndarray, int]:
+def _communities(posts: pl.DataFrame) -> tuple[np.ndarray, pl.Series]:
+    """Each post's number, and the names of the largest, which have numbers of their own."""
     sizes = posts.group_by("community").agg(pl.col.tokens.cast(pl.Int64).sum())
     largest = sizes.sort("tokens", "community", descending=True)["community"].head(MOST_COMMUNITIES)
     numbers = posts["community"].replace_strict(largest, range(len(largest)), default=len(largest))
-    return numbers.to_numpy(), len(largest) + 1
+    return numbers.to_numpy(), largest
+
+
+def _tell_of_gaps(tokens: np.ndarray, steps: pl.Series, communities: pl.Series) -> None:
+    """A break in how a large community was collected can look like a change in its language."""
+    for community, sizes in zip(communities, tokens.T, strict=False):
+        thin = steps.filter(is_thin(sizes.tolist()))
+        if len(communities) > 1 and len(thin) and sizes.sum() >= LARGE_SHARE * tokens.sum():
+            notice(
+                f"{community} has far less text in {listing(thin)} than before and after. "
+                "If it was collected differently from then on, "
+                "its trends may reflect that."
+            )
 
 
 def _origin(series: _Series, least: int) -> tuple[np.ndarray, np.ndarray]:
@@ -94,9 +109,11 @@ def _past_peak(series: _Series, tokens: np.ndarray, reach: int) -> tuple[np.ndar
 def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
     """A row for each word, with the columns of lexicon.csv from `first_step` to `course`."""
     names, step = stream.steps, stream.posts["step"].to_physical().to_numpy().astype(int)
-    community, size = _communities(stream.posts)
+    community, largest = _communities(stream.posts)
+    size = len(largest) + 1
     tokens = np.zeros((len(names), size))
     np.add.at(tokens, (step, community), stream.posts["tokens"].to_numpy())
+    _tell_of_gaps(tokens, names, largest)
     is_late = step >= len(names) - -(-len(names) // 3)
     halves = moments(stream, 2 * community + ~is_late, 2 * size, words)
     strata = list(zip(halves[::2], halves[1::2], strict=True))
@@ -133,7 +150,7 @@ def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
             "trend_low": np.where(is_measured, trend.low, np.nan),
             "trend_high": np.where(is_measured, trend.high, np.nan),
             "course": np.select(
-                [peaked | (rose & is_off_peak), rose, fell],
+                [peaked | (rose & is_off_peak), rose & (trend.low > 0), fell & (trend.high < 0)],
                 ["peaked", "rising", "fading"],
                 "steady",
             ),
