@@ -209,7 +209,7 @@ def test_empty_and_thin_steps_are_named(tmp_path):
 def test_dates_that_cut_a_step_are_refused(noise):
     study = noise._study
     quarter = {"name": "2018-Q3", "start": span("2018-07")[0], "end": span("2018-09")[1]}
-    census = replace(study.get(slots.CENSUS), summary={"steps": [quarter]})
+    census = replace(study.get(slots.CENSUS), steps=[quarter])
     sides = Sides(study.stream(), census, None, None)
     assert sides._steps("2018") == ["2018-Q3"]
     for month in ("2018-07", "2018-08", "2018-09"):
