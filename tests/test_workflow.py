@@ -103,8 +103,8 @@ def test_planted_terms_are_recovered(project):
     kinds = dict(project.table("simulation/truth.csv").rows())
     best = [kinds.get(word) for word in project.table("lexicon.csv")["word"].head(100)]
     assert best.count("term") >= 0.75 * list(kinds.values()).count("term")
-    # Only its spread tells net slang from a term, and this community is too small to show it well.
-    assert set(best[:25]) <= {"term", "net_slang"}
+    # In so small a community, net slang and a much-echoed pet word can pass for terms.
+    assert best[:25].count("term") >= 20 and set(best[:25]) <= {"term", "net_slang", "pet_word"}
     auroc = {
         (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
     }

@@ -67,11 +67,10 @@ def _usage(
     sizes = sizes.sort("people", "category", descending=[True, False])
     names = sizes["category"].filter(~is_small(sizes["people"].to_numpy(), min_members))
     sides = places_in(posts["category"], names) % (len(names) + 1)  # -1 becomes the last
-    tables = profiles(stream, sides, len(names), len(words), min_members)
+    is_term = words.is_in(terms.implode())
+    tables = profiles(stream, sides, len(names), is_term.to_numpy(), min_members)
     parts = (
-        table.with_columns(word=words, category=pl.lit(name)).filter(
-            pl.col.word.is_in(terms.implode())
-        )
+        table.with_columns(word=words, category=pl.lit(name)).filter(is_term)
         for name, table in zip(names, tables, strict=True)
     )
     return pl.concat(

@@ -85,11 +85,11 @@ def context_vectors(uses: Uses, by_place: bool) -> np.ndarray:
     around = uses.around[:, REACH - 2 : REACH + 2] if by_place else uses.around
     size = CONTEXT_WORDS // 4 if by_place else CONTEXT_WORDS
     # The edge of the post is a context too.
-    row, place = np.nonzero((around < size - 1) & (by_place | (around >= 0)))
-    cells = (uses.word[row], around[row, place] + 1 + size * place * by_place)
-    counts = sparse.csr_array(
-        (np.ones(len(row), np.float32), cells), shape=(uses.words, CONTEXT_WORDS)
-    )
+    counts = sparse.csr_array((uses.words, CONTEXT_WORDS), dtype=np.float32)
+    for place, context in enumerate(around.T):
+        kept = (context < size - 1) & (by_place | (context >= 0))
+        cells = (uses.word[kept], context[kept] + 1 + size * place * by_place)
+        counts += sparse.csr_array((np.ones(kept.sum(), np.float32), cells), shape=counts.shape)
     # The power keeps rare contexts from counting too much (Levy, Goldberg and Dagan 2015).
     common = counts.sum(axis=0) ** 0.75
     expected = (

@@ -89,8 +89,8 @@ def _of_contexts(
 ) -> Columns:
     def beside(values: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The mean over each word's uses. Beyond the post, the value is zero."""
-        found = np.append(values, 0)[places]
-        return uses.mean(found if found.ndim == 1 else found.mean(axis=1))
+        padded, columns = np.append(values, 0), np.atleast_2d(places.T)
+        return np.mean([uses.mean(padded[column]) for column in columns], axis=0)
 
     is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
     phrasing = uses.around[:, REACH - 2 : REACH + 2].astype(np.uint64) @ np.array(

@@ -18,17 +18,20 @@ PROFILE = {
 
 
 def profiles(
-    stream: Stream, sides: np.ndarray, count: int, words: int, min_members: int
+    stream: Stream, sides: np.ndarray, count: int, tested: np.ndarray, min_members: int
 ) -> Iterator[pl.DataFrame]:
     """For each side, a row for each word: its count, users and per_million, and `distinctive`.
 
     That is the least log2 ratio of its rate to all others' that the counts support, with 95%
     confidence. It is null unless enough people use the word there, and surely more than elsewhere.
     `sides` has each post's side from 0, or `count` for posts that are only among the others.
+    `tested` marks the words that may be distinctive.
     """
-    counted = moments(stream, sides, count + 1, words)
+    counted = moments(stream, sides, count + 1, len(tested))
     for side, found in zip(counted[:count], each_against_rest(counted), strict=False):
-        is_distinctive = discoveries(found.z) & (found.z > 0) & (side.users >= min_members)
+        is_sure = np.zeros_like(tested)
+        is_sure[tested] = discoveries(found.z[tested])
+        is_distinctive = is_sure & (found.z > 0) & (side.users >= min_members)
         rate = 1e6 * side.count / max(side.tokens, 1)
         columns = (side.count, side.users, rate, np.where(is_distinctive, found.low, np.nan))
         yield conform(dict(zip(PROFILE, columns, strict=True)), PROFILE).fill_nan(None)
@@ -40,7 +43,13 @@ def find_speakers(
     """Each word's `subgroup`: where its rate is highest, if it is `distinctive` there."""
     labels = members["subgroup"].to_numpy() - 1
     groups = list(
-        profiles(stream, labels[stream.posts["user"]], labels.max() + 1, words, min_members)
+        profiles(
+            stream,
+            labels[stream.posts["user"]],
+            labels.max() + 1,
+            np.ones(words, bool),
+            min_members,
+        )
     )
     rates, scores = (
         np.array([group[name] for group in groups]) for name in ("per_million", "distinctive")
