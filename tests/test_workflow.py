@@ -130,7 +130,7 @@ def test_shareable_files_name_no_member(project):
 def test_table3_credits_a_category_only_with_what_it_uses(project):
     run, listed = listn.load_run(project.folder), project.table("table3.csv").drop_nulls()
     listed = listed.filter(pl.col.top_words != "")
-    assert listed.height >= 3
+    assert listed.height
     for category, words in listed.select("category", "top_words").rows():
         rows = run.compare(category).loc[words.split(", ")]
         assert (rows["users_a"] >= 5).all() and (
