@@ -24,7 +24,7 @@ def invented(rng: random.Random) -> str:
     return "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(3)) + "th"
 
 
-def measure(corpus: Corpus) -> list[object]:
+def measure(corpus: Corpus, bare: bool) -> list[object]:
     rng = random.Random(0)
     build(corpus.work, corpus.settings, "vocabulary.parquet")
     judged = pl.read_csv(corpus.source / "judged.csv", infer_schema=False)
@@ -46,7 +46,9 @@ def measure(corpus: Corpus) -> list[object]:
             term, other = rng.choices(terms["word"].to_list(), terms["users"].to_list(), k=2)
             word, n = rng.choice(WORDS), rng.randrange(100)
             parts = {"Term": term.title(), "Other": other.title(), "Word": word.title()}
-            name = rng.choice(AFTER_SLANG).format(term=term, word=word, n=n, **parts)
+            name = rng.choice(AFTER_SLANG if bare else AFTER_SLANG[:-1]).format(
+                term=term, word=word, n=n, **parts
+            )
         names[author] = name + str(len(names)) * (name.lower() in taken)
         taken.add(name.lower())
     rows = rng.sample(range(posts.height), NAMED_MEMBERS * MENTIONS)
@@ -62,7 +64,7 @@ def measure(corpus: Corpus) -> list[object]:
     build(renamed.work, settings, "vocabulary.parquet")
     lost = sorted(set(terms["word"]) - set(renamed.words))
     return [
-        corpus.name,
+        corpus.name + ", with bare terms as names" * bare,
         f"{len(lost)} of {terms.height} ({len(lost) / terms.height:.1%})",
         f"{renamed.words.is_in(planted).sum()} of {len(planted)}",
         ", ".join(lost),
@@ -71,4 +73,6 @@ def measure(corpus: Corpus) -> list[object]:
 
 if __name__ == "__main__":
     headings = ["Corpus", "Terms withheld", "Names let through", "The terms"]
-    print_table(headings, map(measure, parse_corpora(__doc__)))
+    print_table(
+        headings, (measure(one, bare) for bare in (False, True) for one in parse_corpora(__doc__))
+    )

@@ -16,7 +16,7 @@ rule signals:
         BASE_ENV
     threads: beside_word2vec(4)
     resources:
-        mem_mb=scaled(900, 1.2),
+        mem_mb=scaled(1500, 1.2),
         runtime=scaled(10),
     params:
         settings=only("language"),
