@@ -16,7 +16,7 @@ from listn.store import slots
 from listn.study import Study
 from listn.text.excerpts import excerpts
 from listn.text.tokeniser import Tokeniser
-from listn.values import Embeddings
+from listn.values import WORKING_COLUMNS, Embeddings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,8 +60,7 @@ class Run:
     def lexicon(self) -> "pd.DataFrame":
         """A row for each word, best first, with the columns of lexicon.csv."""
         table = self._study.get(slots.LEXICON).evidence
-        hidden = ("row", "reasons", "parts", "distinctive")  # `parts` is in format 1
-        return table.drop(hidden, strict=False).to_pandas().set_index("word")
+        return table.drop(WORKING_COLUMNS, strict=False).to_pandas().set_index("word")
 
     def scores(self) -> "pd.DataFrame":
         """Words by methods. Unless they are stored, the first call computes them all."""

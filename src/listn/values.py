@@ -289,6 +289,10 @@ class Subgroups:
     tally: dict[str, Any]
 
 
+# Of a lexicon's evidence, what users are not given. Only format 1 has `parts`.
+WORKING_COLUMNS = ("row", "reasons", "parts", "distinctive")
+
+
 @dataclass(frozen=True)
 class Lexicon:
     # The columns of lexicon.csv; `row`, in the vocabulary; and `reasons` for the score;
@@ -297,9 +301,7 @@ class Lexicon:
 
     @property
     def shared(self) -> pl.DataFrame:
-        return self.evidence.select(
-            "word", "score", pl.exclude("word", "score", "row", "reasons", "parts", "distinctive")
-        )
+        return self.evidence.select("word", "score", pl.exclude("word", "score", *WORKING_COLUMNS))
 
     @property
     def emerging(self) -> pl.DataFrame:

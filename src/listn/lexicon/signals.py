@@ -85,37 +85,26 @@ def _of_forms(words: pl.DataFrame) -> Columns:
 
 
 def _of_contexts(
-    uses: Uses, terms: pl.Series, ordinary: pl.Series, own: Columns, language: str
+    uses: Uses, terms: pl.Series, is_function: np.ndarray, own: Columns, language: str
 ) -> Columns:
     def beside(values: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The mean over each word's uses. Beyond the post, the value is zero."""
         padded, columns = np.append(values, 0), np.atleast_2d(places.T)
         return np.mean([uses.mean(padded[column]) for column in columns], axis=0)
 
-    is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
+    def same_word(neighbour: np.ndarray) -> np.ndarray:
+        """A function word or the post's edge gets a key of its own, so it never repeats."""
+        own_keys = -np.arange(len(neighbour)) - 2
+        keys = np.where(np.append(is_function, True)[neighbour], own_keys, neighbour)
+        return np.log(uses.repeats(keys))
+
     phrasing = uses.around[:, REACH - 2 : REACH + 2].astype(np.uint64) @ np.array(
         [1, 7919, 104_729**2, 1_299_709**2], np.uint64
     )
     length = uses.mean(np.log1p(uses.posts["tokens"].to_numpy()))
     columns = {
-        "same_before": np.log(
-            uses.repeats(
-                np.where(
-                    np.append(is_function, True)[uses.before],
-                    -np.arange(len(uses.word)) - 2,
-                    uses.before,
-                )
-            )
-        ),
-        "same_after": np.log(
-            uses.repeats(
-                np.where(
-                    np.append(is_function, True)[uses.after],
-                    -np.arange(len(uses.word)) - 2,
-                    uses.after,
-                )
-            )
-        ),
+        "same_before": same_word(uses.before),
+        "same_after": same_word(uses.after),
         "pasted": np.log(uses.repeats(phrasing)),
         "one_thread": np.log(uses.repeats(uses.posts["thread"].to_numpy())),
         "function_before": beside(is_function, uses.before),
@@ -140,7 +129,7 @@ def _of_spelling(
         words["word"],
         (words[name].to_numpy() for name in ("count", "users", "background")),
     )
-    abroad = rates_abroad(terms, language)
+    abroad = np.median(rates_abroad(terms, language), axis=1)
     is_emoji = terms.str.contains(f"^{EMOJI}").to_numpy()
     strange = strangeness(terms.to_list(), ordinary.to_list())
     return {
@@ -152,8 +141,8 @@ def _of_spelling(
         "root": np.log1p(best_derivative(terms, excess)),
         "inflected": np.sqrt(1 - users / np.bincount(heads, users)[heads]),
         "derived": heads != np.arange(len(heads)),
-        "abroad": np.median(abroad, axis=1),
-        "as_common_abroad": np.clip(np.median(abroad, axis=1) - np.log10(rates), -3, 1),
+        "abroad": abroad,
+        "as_common_abroad": np.clip(abroad - np.log10(rates), -3, 1),
     }
 
 
@@ -206,15 +195,15 @@ def gather_signals(
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
         topics, roles = pool.map(lambda by_place: context_vectors(uses, by_place), (False, True))
         heads = find_heads(words, topics, language)
-        is_minor = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
-        expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_minor)
+        is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
+        expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_function)
         own = {
             "overuse": ratio,
             "background": np.log10(rates),
             "excess": excess,
             **_of_forms(words),
         }
-        of_contexts = pool.submit(_of_contexts, uses, terms, ordinary, dict(own), language)
+        of_contexts = pool.submit(_of_contexts, uses, terms, is_function, dict(own), language)
         own |= (
             _of_spelling(words, ordinary, heads, excess, language)
             | of_users.result()
