@@ -60,7 +60,7 @@ def measure(corpus: Corpus, bare: bool) -> list[object]:
     renamed = Corpus(corpus.source, corpus.work.with_name(f"{corpus.name}-named"), corpus.filters)
     renamed.work.mkdir(exist_ok=True)
     posts.write_parquet(renamed.work / "posts.parquet")
-    settings = corpus.settings | {"corpus": {"paths": ["posts.parquet"]}}
+    settings = corpus.settings | {"corpus": {"paths": ["posts.parquet"], "step": corpus.step}}
     build(renamed.work, settings, "vocabulary.parquet")
     lost = sorted(set(terms["word"]) - set(renamed.words))
     return [

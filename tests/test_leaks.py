@@ -33,10 +33,16 @@ NAMES = {
     "Dr. O'Drennick": "drennick",
     "Sorvald/Team": "sorvald",
     "Ulric (Venthra)": "venthra",
+    "QZV Fan": "QZV",
+    "Tavrin_Moske": "tavrin moske",
+    "Ilbren.Ossary": "ilbren.ossary",
     "jessamy_77": "jessamy",
 }
 SLANG = {"Glorbit_King": "glorbit", "snazzle42": "snazzle", "FrumbleLord": "frumble"}
-CROWD = [f"crowd{n}" for n in range(30)]
+# Only how these are written shows that they are words. The second of each is typed too.
+SLANG |= {"Wibbor Fan": "wibbor wibboring", "Skrop Lady": "skrop skropping", "Tvq Guy": "TVQ"}
+SLANG |= {"Zorpl Master": "`zorpl`", "Yelbix_Wibbor": "yelbix"}
+CROWD = [f"crowd{n}" for n in range(40)]
 
 
 @pytest.fixture(scope="module")
@@ -91,11 +97,12 @@ def project(tmp_path_factory):
 
 @pytest.mark.parametrize("typed", NAMES.values())
 def test_a_name_is_withheld(project, typed):
-    assert not set(typed.lower().split("_")) & set(project.table("lexicon.csv")["word"])
+    assert not set(re.split("[_. ]", typed.lower())) & set(project.table("lexicon.csv")["word"])
 
 
 def test_slang_stays_although_accounts_are_named_after_it(project):
-    assert set(SLANG.values()) <= set(project.table("lexicon.csv")["word"])
+    terms = re.findall(r"\w+", " ".join(SLANG.values()).lower())
+    assert set(terms) <= set(project.table("lexicon.csv")["word"])
 
 
 def test_a_community_or_category_of_one_is_never_shown(project):

@@ -8,6 +8,7 @@ import polars as pl
 
 from listn.corpus.name_usage import name_usage
 from listn.corpus.rates import listed_rates
+from listn.text.inflections import english_bases
 from listn.text.name_keys import JOINED_NAME, name_key
 from listn.text.tokeniser import Tokeniser
 from listn.values import Background, StepTokens
@@ -26,7 +27,8 @@ MOSTLY_AFTER, LEAST_LIFT = 0.5, 3
 # since one person has several accounts, and people leave out the apostrophe of a possessive.
 OFTEN_DETERMINED = 0.25
 MOST_NAMESAKES, INFLECTED_SHARE = (2, 4), (0.1, 0.5)
-ENDINGS = "(?:e?s|e?d|ing|e?r)$"
+# Two more, for a mere part of a name: the word is mostly in capitals, or at times written as code.
+MOSTLY_CAPITALS, AT_TIMES_CODE = 0.5, 0.15
 
 # The number or server that Discord and Mastodon add; and what sets off a tag, pronouns or a team.
 _SUFFIX = r"#\d+$|\b@.*"
@@ -81,7 +83,7 @@ def _spellings(accounts: pl.DataFrame, tokeniser: Tokeniser) -> pl.DataFrame:
     }
     return pl.concat(
         table.select(
-            "entry", "author", "posts", letters, is_handle, key=keys, form=pl.lit(form)
+            "entry", "author", "core", "posts", letters, is_handle, key=keys, form=pl.lit(form)
         ).explode("key", empty_as_null=False)
         for form, keys in forms.items()
     ).drop_nulls("key")
@@ -96,12 +98,11 @@ def names_typed(accounts: pl.DataFrame, tokeniser: Tokeniser) -> tuple[pl.Series
 
 def _inflected_share(words: pl.DataFrame) -> pl.Series:
     """The users of each word's commonest other form, over its own."""
-    stem = pl.col.word.str.replace(ENDINGS, "").str.replace(r"e$", "")
-    most, next_most = (pl.col.users.top_k(n).min().over(stem) for n in (1, 2))
-    other = pl.when(pl.col.users == most).then(next_most).otherwise(most)
-    return words.select(
-        pl.when(pl.len().over(stem) > 1).then(other / pl.col.users).otherwise(0)
-    ).to_series()
+    users, other = dict(words.select("word", "users").rows()), dict.fromkeys(words["word"], 0)
+    for word in users:
+        if base := next((base for base in english_bases(word) if base in users), None):
+            other[word], other[base] = max(other[word], users[base]), max(other[base], users[word])
+    return pl.Series(list(other.values()), dtype=pl.Float64) / words["users"]
 
 
 def _candidates(
@@ -133,6 +134,24 @@ def _candidates(
     )
 
 
+def _used_as_word() -> pl.Expr:
+    is_whole = pl.col.form == "whole"
+    namesakes, inflected = (
+        pl.when(is_whole).then(higher).otherwise(lower)
+        for lower, higher in (MOST_NAMESAKES, INFLECTED_SHARE)
+    )
+    # Unless that is how the account itself is written, as in JBM Fan or Skarn.Velloth.
+    in_capitals = pl.col.capitals > MOSTLY_CAPITALS * pl.col.inside
+    in_capitals &= ~pl.col.core.str.contains(pl.col.word.str.to_uppercase(), literal=True)
+    as_code = (pl.col.code > AT_TIMES_CODE * pl.col.inside) & ~pl.col.core.str.contains(r"\w\.\w")
+    return (
+        (pl.col.determined >= OFTEN_DETERMINED)
+        | (pl.col.namesakes > namesakes)
+        | (pl.col.inflected >= inflected)
+        | (~is_whole & (in_capitals | as_code))
+    )
+
+
 def is_member_name(
     words: pl.DataFrame,
     accounts: pl.DataFrame,
@@ -141,7 +160,7 @@ def is_member_name(
     steps: list[StepTokens],
     keep: list[str],
 ) -> pl.Series:
-    """Which of `words` (word, count, users, titled) are just what an account is called."""
+    """Which of `words` (word, count, users, written forms) are just what an account is called."""
     words = words.with_columns(
         key=name_key(words["word"]),
         rate=listed_rates(background, words["word"]),
@@ -156,21 +175,23 @@ def is_member_name(
     )
 
     is_whole = pl.col.form == "whole"
-    spells_name = is_whole | ((pl.col.form == "part") & ~pl.col.mixed)
+    pairs = pairs.with_columns(used_as_word=_used_as_word())
+    # A handle with one ordinary word in it is made of words, as in Frumble_Glorbit.
+    doubted = pairs.filter(~pl.col.used_as_word)["key"].implode()
+    plain_parts = spellings.filter(
+        "is_handle",
+        pl.col.key.is_in(words["key"].implode()),
+        ~pl.col.key.is_in(doubted),
+        form="part",
+    )
+    is_mixed = pl.col.mixed | pl.col.entry.is_in(plain_parts["entry"].implode())
+    spells_name = is_whole | ((pl.col.form == "part") & ~is_mixed)
     # Without capitals there is one sign fewer, so a hint of a name must do.
     spells_name |= ~pl.col.word.str.contains(r"\p{Ll}") & (pl.col.users <= pl.col.posts)
-    namesakes, inflected = (
-        pl.when(is_whole).then(higher).otherwise(lower)
-        for lower, higher in (MOST_NAMESAKES, INFLECTED_SHARE)
-    )
-    used_as_word = (
-        (pl.col.determined >= OFTEN_DETERMINED)
-        | (pl.col.namesakes > namesakes)
-        | (pl.col.inflected >= inflected)
-    )
     titled = pl.col.is_titled & (spells_name | (pl.col.users <= pl.col.posts))
+    titled &= is_whole | (pl.col.determined < OFTEN_DETERMINED)
     replies = pl.col.after_author >= pl.max_horizontal(MOSTLY_AFTER, LEAST_LIFT * pl.col.by_chance)
-    names = pairs.filter((spells_name & ~used_as_word) | titled | replies)["word"].implode()
+    names = pairs.filter((spells_name & ~pl.col.used_as_word) | titled | replies)["word"].implode()
     in_phrase = pl.col.word.str.split(" ").list.eval(pl.element().is_in(names)).list.any()
     withheld = (pl.col.word.is_in(names) | in_phrase) & ~pl.col.word.is_in(keep)
     return words.select(withheld).to_series()

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import polars as pl
 
+from listn.text.inflections import english_bases
+
 # Forms of one term are used about the same things: the cosine of their context vectors. Among
 # words of two or three letters, one is often another's plural only by chance.
 ALIKE, ALIKE_IF_SHORT = 0.1, 0.4
@@ -31,23 +33,6 @@ _SNOWBALL = {
 }
 
 
-def _english_bases(word: str) -> Iterator[str]:
-    """What a plural or a verb form may come from, the likeliest first."""
-    if found := re.fullmatch(r"(.{2,})ie[sd]", word):
-        yield found[1] + "y"
-    if re.fullmatch(r".+[^s]s", word):
-        yield word[:-1]
-    if re.fullmatch(r".+(?:[sxzo]|[cs]h)es", word):
-        yield word[:-2]
-    if found := re.fullmatch(r"(.{3,}?)(?:ed|ing)", word):
-        stem = found[1]
-        # "hoping" is from hope, since hop would double its p.
-        would_double = re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", stem)
-        yield from (stem + "e", stem) if would_double else (stem, stem + "e")
-        if stem[-1] == stem[-2]:
-            yield stem[:-1]
-
-
 def _unstretched(word: str) -> Iterator[str]:
     if re.search(r"([^\W\d])\1\1|(?<=...)([aiouy])\2$", word):
         yield from (re.sub(r"([^\W\d])\1{2,}", run, word) for run in (r"\1\1", r"\1"))
@@ -63,7 +48,7 @@ def _undisguised(word: str, plain: dict[int, str]) -> Iterator[str]:
 
 def _stem_mates(terms: list[str], language: str) -> Callable[[str], Iterator[str]]:
     if language not in _SNOWBALL:
-        return _english_bases if language == "en" else lambda word: iter(())
+        return english_bases if language == "en" else lambda word: iter(())
     from nltk.stem.snowball import SnowballStemmer
 
     stem = SnowballStemmer(_SNOWBALL[language]).stem
