@@ -159,14 +159,20 @@ def with_seeds(table: pl.DataFrame, split: int) -> list[float]:
     ]
 
 
-def main() -> None:
-    corpora = parse_corpora(__doc__)
+def all_evidence(corpora: list[Corpus]) -> tuple[dict[str, pl.DataFrame], dict[str, pl.DataFrame]]:
+    """Of words, and of phrases where a glossary has some."""
     words = {one.name: evidence(one, False) for one in corpora}
     phrases = {
         one.name: evidence(one, True)
         for one in corpora
         if any(" " in term for term in one.glossary()) and not one.paper
     }
+    return words, phrases
+
+
+def main() -> None:
+    corpora = parse_corpora(__doc__)
+    words, phrases = all_evidence(corpora)
     (corpora[0].work.parent / "model.json").write_text(
         json.dumps(train([*words.values()], [*phrases.values()]), separators=(",", ":")) + "\n"
     )

@@ -35,7 +35,7 @@ def measure(corpus: Corpus) -> list[object]:
     posts = pl.read_parquet(corpus.source / "posts.parquet")
     posts = posts.with_columns(pl.col.created_utc.shuffle(0))
     timeless = Study.of(posts, corpus.settings, progress=False)
-    changing = (timeless.get(slots.TRENDS)["course"] != "steady").to_numpy().mean()
+    changing = (timeless.get(slots.TRENDS).table["course"] != "steady").to_numpy().mean()
     kept = timeless.get(slots.VOCABULARY)
     content = shuffled_content(timeless.stream(), kept)
     control = fit_model(content, {}, kept, timeless.settings.model, CORES)

@@ -33,13 +33,17 @@ pseudo_count: 1            # Added to each background count, in 100M tokens for 
 standard_words: null       # A word list. Null: those at 1 in 10M in the background
 lexicons: []               # Lists of known terms: the score learns from them
 test_set: null             # A table of word and label, for Table 2. No score learns from it
-annotations: []            # Returned annotation sheets, in place of test_set
+annotations: []            # Returned sheets or reviews, for Table 2 in place of test_set
 table_encoding: utf-8      # Of word lists, tables and sheets saved as text
 downloads: {}              # Files to fetch to resources/downloads, as in paper.yaml
 
 annotation:
-  top: 1000                # Non-standard words taken from each of the two best methods
+  top: 1000                # Words that the sheet takes from each method
+  sample: pooled           # Or paper: no standard words, and none from the lexicon's own top
   expert: []               # The sheets or columns whose label breaks a tie
+
+glossary:
+  known: true              # Also enter the terms in `lexicons` that nobody has rejected
 
 model:
   solver: als              # Or adam, the paper's procedure
@@ -93,6 +97,7 @@ analysis:
   variation: excess        # Figure 1, beyond a fit with the times shuffled. Or raw, the paper's
 
 report:
+  title: null              # Of the explorer. Null: the largest communities
   terms: 2000              # Terms in the explorer
   min_members: 5           # No shared figure is for fewer people
 

@@ -3,7 +3,6 @@ channels:
 dependencies:
   - python =3.11
   - backports.zstd =1.8.0
-  - bokeh =3.9.0
   - gensim =4.4.0
   - matplotlib-base =3.11.2
   - msgspec =0.20.0

@@ -35,7 +35,7 @@ LAYERS = [
     "usage",
     "lexicon",
 ]
-LAYERS += ["evaluation", "explorer", "launch"]
+LAYERS += ["glossary", "evaluation", "explorer", "launch"]
 RULES = re.findall(
     r'conda:\s+(\w+).*?"\.\./(scripts/\w+\.py)"',
     "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk")),

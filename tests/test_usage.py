@@ -114,7 +114,7 @@ def test_with_the_times_shuffled_nothing_changes(simulated):
     stream, words = study.stream(), study.get(slots.VOCABULARY).words.height
     shuffled = find_trends(
         Stream(stream.words, stream.posts.with_columns(pl.col.step.shuffle(0))), words, 5
-    )
+    ).table
     assert (shuffled["course"] != "steady").mean() < 0.001 > (shuffled["origin"] == "new").mean()
 
 
@@ -215,3 +215,23 @@ def test_dates_that_cut_a_step_are_refused(noise):
     for month in ("2018-07", "2018-08", "2018-09"):
         with pytest.raises(listn.InputError, match="only part of the step 2018-Q3"):
             sides._steps(month)
+
+
+def test_a_break_in_one_community_is_named_and_a_new_forums_word_has_no_trend(capsys):
+    rng = random.Random(0)
+    sizes = {"steady": [60] * 5, "broken": [60, 60, 3, 60, 60], "late": [0, 0, 0, 0, 30]}
+    posts = [
+        comment(
+            n,
+            author=f"p{n}",
+            subreddit=forum,
+            created_utc=APRIL + month * MONTH,
+            body=prose(rng, "en") + " lateword" * (forum == "late"),
+        )
+        for forum, by_month in sizes.items()
+        for month, size in enumerate(by_month)
+        for n in range(size)
+    ]
+    word = listn.fit(pl.DataFrame(posts), **TINY).lexicon().loc["lateword"]
+    assert "broken has far less text in 2018-06" in capsys.readouterr().err
+    assert np.isnan(word["trend"]) and word["course"] == "steady"

@@ -95,6 +95,7 @@ def explain(study: Study, word: str, term: str) -> str:
             f"Used {row['count']:,} times by {row['users']:,} users: {row['ratio']:,.1f} times its "
             "background rate.",
             story(row),
+            *[f"Its annotators' verdict: {row.get('label')}."] * bool(row.get("label")),
             *_relatives(row, table),
             *["What moves its score most, against the average word:"] * ("reasons" in row),
             *(f"  {reason['effect']:+6.2f}  {reason['text']}" for reason in row.get("reasons", ())),

@@ -1,6 +1,8 @@
 """The files that the settings name."""
 
+import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,9 +10,10 @@ from typing import Any
 from listn.messages import InputError
 from listn.settings import Settings
 from listn.sources.folders import expand
+from listn.sources.formats import container
 from listn.store import paths
 from listn.store.sheets import is_blank
-from listn.store.whole import replacing
+from listn.store.whole import checksum, replacing
 
 TABLE_SETTINGS = (
     *("lexicons", "annotations", "test_set", "standard_words", "background"),
@@ -25,13 +28,32 @@ def source_name(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", path.name)[:40] + "-"
 
 
+def is_table(posts: object) -> bool:
+    """Polars' or pandas'."""
+    return hasattr(posts, "lazy") or (hasattr(posts, "iloc") and hasattr(posts, "columns"))
+
+
+def paths_given(posts: Any) -> list[Any]:
+    entries = list(posts) if isinstance(posts, list | tuple | Iterator) else [posts]
+    if not (entries and all(isinstance(one, str | os.PathLike) for one in entries)):
+        raise InputError(
+            f"The posts must be a pandas or Polars table, or paths, not {type(posts).__name__}."
+        )
+    return entries
+
+
 class Inputs:
     """Each setting's files, found when first asked for. Relative paths start at `root`."""
 
     def __init__(self, settings: Settings, root: Path = Path()) -> None:
         self.settings, self.root, self._start = settings, root, root.resolve()
         self.downloads = {root / paths.DOWNLOADS / name for name in settings.downloads}
-        ours = (str(paths.RESULTS), str(paths.DOWNLOADS), *_WRITTEN_BESIDE_SHEETS)
+        ours = (
+            str(paths.RESULTS),
+            str(paths.DOWNLOADS),
+            str(paths.REVIEWS),
+            *_WRITTEN_BESIDE_SHEETS,
+        )
         self._ours = {(root / path).resolve() for path in ours}
 
     def _find(self, entries: list[str], setting: str, others: set[Path]) -> list[Path]:
@@ -58,6 +80,21 @@ class Inputs:
     @cached_property
     def tables(self) -> dict[str, list[Path]]:
         return {name: self.table(name) for name in TABLE_SETTINGS}
+
+    def label_files(self, unasked: bool = True) -> list[Path]:
+        """Those in `annotations`, and then those that need no setting: the reviews, and the filled
+        sheets among those handed out. A copy of a listed file is no second annotator."""
+        listed = self.table("annotations")
+        found = [
+            path
+            for folder in (paths.REVIEWS, paths.SHEETS) * unasked
+            for path in sorted((self.root / folder).glob("[!.~]*"))
+            if container(path) in ("delimited", "xlsx") and path.resolve() not in self._ours
+        ]
+        taken = {checksum(path) for path in listed if path.exists()}
+        return listed + [
+            path for path in found if not is_blank(path) and checksum(path) not in taken
+        ]
 
     @cached_property
     def posts(self) -> list[Path]:

@@ -1,6 +1,5 @@
 """How each value is made in this process. The workflow's scripts make the same calls."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +16,8 @@ from listn.corpus.languages import language_rates
 from listn.corpus.phrases import add_phrases, find_phrases
 from listn.corpus.steps import tokenise_step
 from listn.corpus.vocabulary import build_vocabulary
-from listn.labels.annotations import merge_annotations
+from listn.glossary.entries import build_glossary
+from listn.labels.annotations import gather_labels, merge_annotations
 from listn.labels.categories import match_categories
 from listn.labels.wordlists import gather_known, mark_standard
 from listn.lexicon.credits import credits
@@ -25,8 +25,6 @@ from listn.lexicon.ranking import rank_words
 from listn.lexicon.signals import gather_signals
 from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.machine import usable_cores
-from listn.messages import NOTICE, log
-from listn.model.fit import fit_model
 from listn.model.variants import LISTN_C, LISTN_CA, models_for
 from listn.progress import Progress, cost
 from listn.scoring.baselines import score_baselines
@@ -45,11 +43,15 @@ from listn.values import (
     Census,
     Counts,
     Embeddings,
+    Glossary,
+    Labels,
     Lexicon,
     Scores,
+    Speakers,
     StepTokens,
     Stream,
     Subgroups,
+    Trends,
     Vocabulary,
 )
 
@@ -61,15 +63,6 @@ def makes(slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]
     return lambda recipe: _RECIPES.setdefault(slot, recipe)
 
 
-class _Reporter(logging.Handler):
-    def __init__(self, progress: Progress) -> None:
-        super().__init__()
-        self.progress = progress
-
-    def emit(self, record: logging.LogRecord) -> None:
-        (self.progress.say if record.levelno >= NOTICE else self.progress.show)(record.getMessage())
-
-
 @contextmanager
 def working(study: Study) -> Iterator[None]:
     """Shows progress, and takes sums in the same order as the workflow's jobs do. Both the log
@@ -78,18 +71,10 @@ def working(study: Study) -> Iterator[None]:
         yield
         return
     study.progress = Progress(silent=not study.shows_progress)
-    reporter, level = _Reporter(study.progress), log.level
-    log.addHandler(reporter)
-    log.setLevel(logging.INFO)
-    propagates, log.propagate = log.propagate, False
     try:
-        with threadpool_limits(1):
+        with study.progress.following_the_log(), threadpool_limits(1):
             yield
     finally:
-        log.removeHandler(reporter)
-        log.setLevel(level)
-        log.propagate = propagates
-        study.progress.clear()
         study.progress = None
 
 
@@ -224,6 +209,8 @@ def annotations(study: Study) -> pl.DataFrame:
 
 @makes(slots.EMBEDDINGS)
 def fit(study: Study, model: str) -> Embeddings:
+    from listn.model.fit import fit_model
+
     links = study.each_step(slots.ADJACENCY) if model == LISTN_CA else {}
     content, words = study.content(), study.get(slots.VOCABULARY)
     return fit_model(content, links, words, study.settings.model, usable_cores())
@@ -249,13 +236,13 @@ def subgroups(study: Study) -> Subgroups:
 
 
 @makes(slots.SPEAKERS)
-def speakers(study: Study) -> pl.DataFrame:
+def speakers(study: Study) -> Speakers:
     members, words = study.get(slots.SUBGROUPS).members, study.get(slots.VOCABULARY).words.height
     return find_speakers(study.stream(), members, words, study.settings.report.min_members)
 
 
 @makes(slots.TRENDS)
-def trends(study: Study) -> pl.DataFrame:
+def trends(study: Study) -> Trends:
     words = study.get(slots.VOCABULARY).words.height
     return find_trends(study.stream(), words, study.settings.report.min_members)
 
@@ -273,8 +260,28 @@ def lexicon(study: Study) -> Lexicon:
         study.get(slots.VOCABULARY),
         study.get(slots.STANDARD),
         study.get(slots.KNOWN),
-        study.get(slots.SPEAKERS),
-        study.get(slots.TRENDS),
+        study.get(slots.SPEAKERS).table,
+        study.get(slots.TRENDS).table,
+        study.get(slots.LABELS),
+    )
+
+
+@makes(slots.LABELS)
+def labels(study: Study) -> Labels:
+    return gather_labels(study.label_files(), study.inputs.table("annotations"), study.settings)
+
+
+@makes(slots.GLOSSARY)
+def glossary(study: Study) -> Glossary:
+    return build_glossary(
+        study.get(slots.LEXICON),
+        study.get(slots.LABELS),
+        study.get(slots.KNOWN),
+        study.get(slots.VOCABULARY),
+        study.get(slots.CENSUS),
+        study.presence(),
+        study.searchable,
+        study.settings,
     )
 
 

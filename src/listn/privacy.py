@@ -13,18 +13,19 @@ def is_small(people: np.ndarray, least: int) -> np.ndarray:
 
 
 def hide_under_total(
-    people: np.ndarray, least: int, axis: int = 0, hidden: np.ndarray | None = None
+    people: np.ndarray, least: int, axis: int = 0, disjoint: bool = False
 ) -> np.ndarray:
-    """Which cells to hide, beside those `hidden` already, where the sum along `axis` is shown.
+    """Which cells to hide, where the sum along `axis` is shown.
 
-    Small cells may all be the same few people. So unless a large cell is hidden with them, the
-    smallest large one is.
+    Small cells may all be the same few people, so the smallest large one is hidden with them. It
+    is not if nobody is in two cells (`disjoint`), and the small ones together are large.
     """
     small = is_small(people, least)
-    hidden = small if hidden is None else hidden | small
     large = people >= least
-    exposed = small.any(axis, keepdims=True) & ~(hidden & large).any(axis, keepdims=True)
+    exposed = small.any(axis, keepdims=True)
+    if disjoint:
+        exposed &= (people * small).sum(axis, keepdims=True) < least
     smallest = np.where(large, people, np.inf).argmin(axis, keepdims=True)
     complement = np.zeros(people.shape, bool)
     np.put_along_axis(complement, smallest, exposed, axis)
-    return hidden | (complement & large)
+    return small | (complement & large)

@@ -1,8 +1,13 @@
 """Stages, progress and time left, for a terminal, a notebook or a log."""
 
+import logging
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from listn.messages import NOTICE, log
 
 # Each stage's title, and for its rules the seconds that all their jobs took for a million posts on
 # two cores. Only the proportions matter: the estimate is scaled by the time so far.
@@ -28,14 +33,32 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
-class Progress:
+class Progress(logging.Handler):
     """A line for each stage. Where someone is watching, a last line also keeps up to date."""
 
     def __init__(self, silent: bool = False) -> None:
+        super().__init__()
         self.is_silent = silent
         self.is_live = not silent and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         self._began, self._announced, self._shown = time.monotonic(), set[str](), 0
         self._share = self._end = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        (self.say if record.levelno >= NOTICE else self.show)(record.getMessage())
+
+    @contextmanager
+    def following_the_log(self) -> Iterator[None]:
+        """Shows what the library logs, and leaves the log as it was."""
+        level, propagates, log.propagate = log.level, log.propagate, False
+        log.addHandler(self)
+        log.setLevel(logging.INFO)
+        try:
+            yield
+        finally:
+            log.removeHandler(self)
+            log.setLevel(level)
+            log.propagate = propagates
+            self.clear()
 
     def _status(self) -> str:
         now = time.monotonic()

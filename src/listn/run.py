@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from listn.corpus.concordance import find_uses, spread, uses_by_community, with_text
+from listn.applying import posts_to_tag, tagger_for
+from listn.corpus.concordance import count_uses, find_uses, spread, use_by, with_text
 from listn.explain import explain
 from listn.messages import InputError, listing
 from listn.model.variants import LISTN_C, models_for
@@ -112,7 +113,9 @@ class Run:
         """
         row = self._row(word)
         if by == "community":
-            rows = uses_by_community(self._study.each_step(slots.STREAM), row)
+            term = self._term(word)
+            uses = count_uses(self._study.searchable([term]), [term])
+            rows = use_by(uses, pl.Series([term]), self._study.presence(), "step", by)
         elif by == "subgroup":
             groups = self._study.get(slots.SUBGROUPS)
             rows = groups.usage.filter(word=row).collect().join(groups.totals, on=["step", by])
@@ -132,6 +135,23 @@ class Run:
         return (
             self._study.compare(str(a), None if b is None else str(b)).to_pandas().set_index("word")
         )
+
+    def glossary(self) -> "pd.DataFrame":
+        """A row for each accepted family, as in glossary.csv, by the reviews as they are now."""
+        return self._study.current_glossary().shared.to_pandas()
+
+    def tag(self, posts: Any, columns: dict[str, str] | None = None) -> "pd.DataFrame":
+        """The glossary's terms in a table of posts, or in files. Only the text is needed.
+
+        A row for each post, in order: `id`, `time`, `community`, its `terms`, and their `count`.
+        `columns` is as `corpus.columns`, where the posts' differ from the study's.
+        """
+        tagger = tagger_for(self._study)
+        table = pl.concat(
+            tagger.tag(posts_to_tag(posts, self._study.settings, columns))
+        ).to_pandas()
+        # So that it lines up with the table that it came from.
+        return table.set_axis(posts.index) if hasattr(posts, "iloc") else table
 
     def examples(
         self,

@@ -126,8 +126,15 @@ class Filters(Section):
 
 
 class Annotation(Section):
-    top: Count = about("Non-standard words taken from each of the two best methods", 1000)
+    top: Count = about("Words that the sheet takes from each method", 1000)
+    sample: AnyCase[Literal["pooled", "paper"]] = about(
+        "Or paper: no standard words, and none from the lexicon's own top", "pooled"
+    )
     expert: Texts = about("The sheets or columns whose label breaks a tie", [])
+
+
+class GlossarySettings(Section):
+    known: bool = about("Also enter the terms in `lexicons` that nobody has rejected", True)
 
 
 class Als(Section):
@@ -203,6 +210,9 @@ class Analysis(Section):
 
 
 class Report(Section):
+    title: Annotated[str, Field(coerce_numbers_to_str=True)] | None = about(
+        "Of the explorer. Null: the largest communities", None
+    )
     terms: Count = about("Terms in the explorer", 2000)
     min_members: Count = about("No shared figure is for fewer people", 5)
 
@@ -231,12 +241,13 @@ class Settings(Section):
     test_set: File | None = about(
         "A table of word and label, for Table 2. No score learns from it", None
     )
-    annotations: Texts = about("Returned annotation sheets, in place of test_set", [])
+    annotations: Texts = about("Returned sheets or reviews, for Table 2 in place of test_set", [])
     table_encoding: Encoding = about("Of word lists, tables and sheets saved as text", "utf-8")
     downloads: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Download] = about(
         "Files to fetch to resources/downloads, as in paper.yaml", {}
     )
     annotation: Annotation = about("", {})
+    glossary: GlossarySettings = about("", {})
     model: Model = about("", {})
     clusters: Clusters = about("", {})
     scoring: Scoring = about("", {})

@@ -1,14 +1,12 @@
 """A study in this process: the values that it holds or has stored, and the making of the others."""
 
-import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
-from listn.inputs import Inputs, source_name
+from listn.inputs import Inputs, is_table, paths_given, source_name
 from listn.machine import library_versions
 from listn.messages import InputError
 from listn.progress import Progress
@@ -16,6 +14,7 @@ from listn.settings import Settings, validated
 from listn.store import paths, provenance, slots
 from listn.store.formats import Folder
 from listn.store.shelf import Shelf
+from listn.values import Glossary
 
 T = TypeVar("T")
 Key = tuple[slots.Slot[Any], tuple[tuple[str, object], ...]]
@@ -39,22 +38,13 @@ class Study(Shelf):
     @classmethod
     def of(cls, posts: Any, config: dict[str, Any], progress: bool) -> "Study":
         """A new study of a table, or of paths."""
-        if isinstance(posts, Iterator):
-            posts = list(posts)
-        is_table, corpus = hasattr(posts, "lazy") or hasattr(posts, "iloc"), config.get("corpus")
-        entries = posts if isinstance(posts, list | tuple) else [posts]
-        if not is_table and not (
-            entries and all(isinstance(one, str | os.PathLike) for one in entries)
-        ):
-            raise InputError(
-                f"The posts must be a pandas or Polars table, or paths, not {type(posts).__name__}."
-            )
+        given, corpus = [] if is_table(posts) else paths_given(posts), config.get("corpus")
         if corpus is None or isinstance(corpus, dict):
-            config = config | {"corpus": (corpus or {}) | {"paths": [] if is_table else posts}}
+            config = config | {"corpus": (corpus or {}) | {"paths": given}}
         settings = validated(config)
         inputs = Inputs(settings)
         inputs.fetch_downloads()
-        files = [] if is_table else inputs.posts
+        files = inputs.posts if given else []
         origins = {f"{source_name(path)}{number}": path for number, path in enumerate(files)}
         return cls(settings, origins or {"table": posts}, None, progress)
 
@@ -91,6 +81,37 @@ class Study(Shelf):
         if not self.folder.has(target) and target != paths.SCORES["mean"]:
             raise InputError(f"{self.folder.root / target} does not exist. Build {target} first.")
         return self.folder.has(target) and self.folder.has(slot.path.format(**where))
+
+    def label_files(self) -> list[Path]:
+        """A study that has no folder has no reviews of its own."""
+        return self.inputs.label_files(unasked=self.folder is not None)
+
+    def require_this_release(self) -> None:
+        if (
+            self.folder
+            and self.folder.has(slots.FOR_LEXICON)
+            and not self.folder.has(slots.LABELS.path)
+        ):
+            raise InputError(
+                f"An earlier LISTN made the results in {self.folder.root}. Build "
+                f"{slots.FOR_LEXICON} again first; no sheet or review is touched."
+            )
+
+    def current_glossary(self) -> Glossary:
+        """Reviews go on after the workflow has run, so the stored one may be behind."""
+        from listn.labels.annotations import checksums
+
+        self.require_this_release()
+        try:
+            files = checksums(self.label_files())
+        except InputError:  # the results have travelled without their sheets
+            files = []
+        if files and files != self.get(slots.LABELS).facts["files"]:
+            from listn.pipeline import make
+
+            self.put(slots.LABELS, make(self, slots.LABELS, {}))
+            self.put(slots.GLOSSARY, make(self, slots.GLOSSARY, {}))
+        return self.get(slots.GLOSSARY)
 
     def compare(self, first: str, second: str | None) -> pl.DataFrame:
         from listn.usage.compare import Sides, compare

@@ -197,7 +197,8 @@ class Stream:
 
     # Post n has the next `entries` of these.
     words: np.ndarray
-    # user, community, thread, entries, and tokens: all its words, in the vocabulary or not.
+    # source, record, time, user, community, thread, entries, and tokens: all its words, in the
+    # vocabulary or not.
     posts: pl.DataFrame
 
     @classmethod
@@ -219,6 +220,16 @@ class Stream:
     def starts(self) -> np.ndarray:
         """Where each post's words begin, and where the last one's end."""
         return np.concatenate([[0], np.cumsum(self.posts["entries"].to_numpy(), dtype=np.int64)])
+
+
+@dataclass(frozen=True)
+class Searchable:
+    """One step's text, to look for words in."""
+
+    name: str
+    tokens: Tokens
+    # source, record, time, community, and `user`, who is -1 outside the filter.
+    posts: pl.DataFrame
 
 
 def presence_by_step(counts: Mapping[str, Counts]) -> pl.DataFrame:
@@ -289,6 +300,42 @@ class Subgroups:
     tally: dict[str, Any]
 
 
+def breakdown(
+    names: pl.Series, count: np.ndarray, users: np.ndarray, tokens: np.ndarray, members: np.ndarray
+) -> pl.DataFrame:
+    """A row for each part of the corpus. `count` and `users` are parts by words."""
+    cells = {"count": count.astype(np.int32), "users": users.astype(np.int32)}
+    return pl.DataFrame({"name": names, "tokens": tokens, "members": members, **cells})
+
+
+@dataclass(frozen=True)
+class Trends:
+    # For each word, the columns of lexicon.csv from `first_step` to `course`.
+    table: pl.DataFrame
+    # Each is a `breakdown`. A community's `users` and `members` are a floor.
+    by_step: pl.DataFrame
+    by_community: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Speakers:
+    # For each word, its `subgroup`, and how surely it is `distinctive` there.
+    table: pl.DataFrame
+    # A `breakdown`.
+    by_subgroup: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What the annotators made of words, in all reviews and returned sheets."""
+
+    # word, label, definition, head, annotators, agreement. A tie has no label.
+    words: pl.DataFrame
+    # The number of `annotators`, their mean `kappa`, the `files` with their checksums, and whether
+    # any is `unlisted` in `annotations`.
+    facts: dict[str, Any]
+
+
 # Of a lexicon's evidence, what users are not given. Only format 1 has `parts`.
 WORKING_COLUMNS = ("row", "reasons", "parts", "distinctive")
 
@@ -306,3 +353,31 @@ class Lexicon:
     @property
     def emerging(self) -> pl.DataFrame:
         return self.shared.filter(pl.col.ratio >= EMERGING_RATIO, course="rising")
+
+
+@dataclass(frozen=True)
+class Glossary:
+    # The columns of glossary.csv; and `step_rates`, its `by_step` as numbers.
+    entries: pl.DataFrame
+    # The same terms as dictionaries for other programs.
+    liwc: str
+    quanteda: str
+
+    @property
+    def shared(self) -> pl.DataFrame:
+        return self.entries.drop("step_rates")
+
+
+@dataclass(frozen=True)
+class Explored:
+    """What the explorer draws on."""
+
+    lexicon: Lexicon
+    signals: pl.DataFrame
+    subgroups: Subgroups
+    speakers: Speakers
+    trends: Trends
+    presence: pl.DataFrame
+    census: Census
+    vocabulary: Vocabulary
+    fit: Embeddings

@@ -33,10 +33,10 @@ rule table5:
 
 rule sample:
     input:
-        KNOWN,
-        SCORES,
+        paths.KNOWN,
         paths.STANDARD,
-        paths.TABLE5,
+        [paths.TABLE5] * bool(FILES.of("lexicons")),
+        scores=paths.SCORES["by_seed"] if FILES.of("lexicons") else STAND_INS,
     output:
         paths.SAMPLE,
     log:
@@ -45,7 +45,7 @@ rule sample:
     conda:
         BASE_ENV
     params:
-        settings=only("annotation.top"),
+        settings=only("annotation.top", "annotation.sample"),
     script:
         "../scripts/sample.py"
 
@@ -58,7 +58,7 @@ rule blank_sheet:
         paths.CENSUS.values(),
         VOCABULARY,
         paths.STANDARD,
-        made=made("sheets", "test_set"),
+        made=made("labels", "test_set"),
     output:
         paths.BLANK_SHEET,
     log:
@@ -71,7 +71,7 @@ rule blank_sheet:
         runtime=scaled(10),
     params:
         settings=only(*WORD_TABLES, "phrases", "annotation.expert"),
-        stamps=stamps("sheets", "test_set"),
+        stamps=stamps("labels", "test_set"),
     script:
         "../scripts/blank_sheet.py"
 

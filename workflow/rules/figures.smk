@@ -1,21 +1,6 @@
 # Section 8 of the paper.
 
 
-rule confirmed:
-    input:
-        LEXICON,
-        labels=LABELS,
-    output:
-        paths.TERMS,
-    log:
-        "results/logs/confirmed.log",
-    localrule: True
-    conda:
-        BASE_ENV
-    script:
-        "../scripts/confirmed.py"
-
-
 rule by_step:
     input:
         FIT,
@@ -43,7 +28,8 @@ rule specialisation:
         FIT,
         paths.CATEGORIES,
         paths.CENSUS.values(),
-        paths.TERMS,
+        LEXICON,
+        labels=LABELS,
     output:
         **reported(paths.SPECIALISATION),
     log:
@@ -84,10 +70,11 @@ rule variation:
     input:
         FIT,
         VOCABULARY,
-        paths.TERMS,
+        LEXICON,
         paths.BASELINE_SCORES,
+        labels=LABELS,
         shuffled=[paths.SHUFFLED_VARIATION] * IS_EXCESS,
-        clusters=expand(paths.CLUSTER_SCORES, model=LISTN_C, k=5, seed=SETTINGS.clusters.seeds),
+        clusters=CLUSTER_5,
     output:
         **reported(paths.VARIATION),
     log:

@@ -101,6 +101,8 @@ CENSUS, BACKGROUND = stored(paths.CENSUS), stored(paths.BACKGROUND)
 VOCABULARY, COUNTS = stored(paths.VOCABULARY), each_step(stored(paths.COUNTS))
 FIT = paths.EMBEDDINGS.format(model=LISTN_C)
 SCORES, LEXICON = list(paths.SCORES.values()), stored(paths.LEXICON)
+CLUSTER_5 = expand(paths.CLUSTER_SCORES, model=LISTN_C, k=5, seed=SETTINGS.clusters.seeds)
+STAND_INS = [paths.RANKING, paths.BASELINE_SCORES, *CLUSTER_5]
 KNOWN = only_if(
     FILES.of("lexicons"),
     paths.KNOWN,
@@ -115,12 +117,12 @@ else:
 NEEDED_LABELS = only_if(
     LABELS,
     LABELS,
-    "This target needs labelled words. Set `test_set` to a table of word,label, or build results/annotation/sheet.xlsx, fill it in, and list it in `annotations`.",
+    "This target needs labelled words. Set `test_set` to a table of word,label, or list filled sheets or reviews in `annotations`. Build results/annotation/sheet.xlsx for a sheet.",
 )
 SHEET_NAMES = ["sheet"] + [
     f"{start}{paths.SHEETS}/sheet{f'-{number}' * (number > 1)}.xlsx"
     for start in ("", "./")
-    for number in range(1, len(FILES.of("sheets")) + 2)
+    for number in range(1, len(FILES.of("labels")) + 2)
 ]
 GPU = {"gpu": 1} if CUDA else {}
 FIT_RUNTIME = scaled(15, 0.05 if SETTINGS.model.solver == "als" else 1)

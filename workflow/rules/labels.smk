@@ -90,3 +90,21 @@ rule annotations:
         stamps=stamps("annotations"),
     script:
         "../scripts/annotations.py"
+
+
+rule labels:
+    """All that anyone has labelled. Only those in `annotations` reach Table 2."""
+    input:
+        made=made("labels"),
+    output:
+        **paths.LABELS,
+    log:
+        "results/logs/labels.log",
+    localrule: True
+    conda:
+        BASE_ENV
+    params:
+        settings=only(*WORD_TABLES, "annotation.expert"),
+        stamps=stamps("labels") + stamps("annotations"),
+    script:
+        "../scripts/labels.py"

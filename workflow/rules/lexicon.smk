@@ -1,4 +1,4 @@
-# The ranking, the evidence beside it, and the explorer.
+# The ranking, and the evidence beside it.
 
 
 rule signals:
@@ -50,7 +50,7 @@ rule subgroups:
         VOCABULARY,
     output:
         directory(paths.SUBGROUPS),
-        paths.SPEAKERS,
+        directory(paths.SPEAKERS),
     log:
         "results/logs/subgroups.log",
     conda:
@@ -69,7 +69,7 @@ rule trends:
         STREAM,
         VOCABULARY,
     output:
-        paths.TRENDS,
+        directory(paths.TRENDS),
     log:
         "results/logs/trends.log",
     conda:
@@ -94,6 +94,7 @@ rule lexicon:
         paths.SUBGROUPS,
         paths.SPEAKERS,
         paths.TRENDS,
+        paths.LABELS.values(),
     output:
         LEXICON,
         paths.SUBGROUP_TABLE,
@@ -107,33 +108,3 @@ rule lexicon:
         BASE_ENV
     script:
         "../scripts/lexicon.py"
-
-
-rule explorer:
-    input:
-        LEXICON,
-        paths.SIGNALS,
-        paths.SUBGROUPS,
-        FIT,
-        COUNTS,
-        VOCABULARY,
-        paths.CENSUS.values(),
-        SCORES if LABELS else [],
-        figure1=[] if IS_EXCESS else paths.VARIATION["figure"],
-        figure2=paths.SPECIALISATION["figure"],
-        table3=paths.SPECIALISATION["table"],
-        table2=[paths.TABLE2] * bool(LABELS),
-        labels=LABELS,
-    output:
-        report(paths.EXPLORER, category="Lexicon"),
-    log:
-        "results/logs/explorer.log",
-    conda:
-        BASE_ENV
-    resources:
-        mem_mb=scaled(800, 0.5),
-        runtime=scaled(10),
-    params:
-        settings=SETTINGS.shareable(),
-    script:
-        "../scripts/explorer.py"

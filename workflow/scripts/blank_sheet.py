@@ -6,7 +6,7 @@ from listn.text.tokeniser import Tokeniser
 
 @script
 def main(job: Job) -> None:
-    done = labelled_words(job.files("sheets"), job.files("test_set"), job.settings)
+    done = labelled_words(job.files("labels"), job.files("test_set"), job.settings)
     words = [word for word in job.get(slots.SAMPLE)["word"] if word not in done]
     sheet = blank_sheet(
         words,

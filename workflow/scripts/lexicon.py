@@ -12,8 +12,9 @@ def main(job: Job) -> None:
         job.get(slots.VOCABULARY),
         job.get(slots.STANDARD),
         job.get(slots.KNOWN),
-        job.get(slots.SPEAKERS),
-        job.get(slots.TRENDS),
+        job.get(slots.SPEAKERS).table,
+        job.get(slots.TRENDS).table,
+        job.get(slots.LABELS),
     )
     job.put(slots.SUBGROUP_TABLE, subgroup_table(lexicon, job.get(slots.SUBGROUPS)))
     job.put(slots.CREDITS, credits(not job.files("background")))

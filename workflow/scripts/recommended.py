@@ -5,5 +5,5 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    annotated = next(iter(job.read("annotated")), None)
+    annotated = job.read_any("annotated")
     job.put(slots.RANKING, rank_words(job.get(slots.SIGNALS), job.get(slots.KNOWN), annotated))

@@ -1,5 +1,6 @@
 from _job import Job, script
 from listn.evaluation.specialisation import specialisation
+from listn.lexicon.table import choose_terms
 from listn.model.variants import LISTN_C
 from listn.store import slots
 
@@ -12,7 +13,7 @@ def main(job: Job) -> None:
         job.get(slots.EMBEDDINGS, model=LISTN_C),
         job.get(slots.CATEGORIES),
         job.get(slots.CENSUS),
-        job.get(slots.TERMS)["word"],
+        choose_terms(job.get(slots.LEXICON), job.read_any("labels"))["word"],
         job.settings,
     )
     job.write_parts(result)

@@ -1,5 +1,6 @@
 from _job import Job, script
 from listn.evaluation.variation import variation
+from listn.lexicon.table import choose_terms
 from listn.model.variants import LISTN_C
 from listn.store import slots
 
@@ -7,6 +8,7 @@ from listn.store import slots
 @script
 def main(job: Job) -> None:
     fit, words = job.get(slots.EMBEDDINGS, model=LISTN_C), job.get(slots.VOCABULARY).words
-    terms, baselines = job.get(slots.TERMS), job.get(slots.BASELINE_SCORES)
-    clusters, shuffled = job.read("clusters"), next(iter(job.read("shuffled")), None)
+    terms = choose_terms(job.get(slots.LEXICON), job.read_any("labels"))
+    baselines, clusters = job.get(slots.BASELINE_SCORES), job.read("clusters")
+    shuffled = job.read_any("shuffled")
     job.write_parts(variation(fit, words, terms, baselines, clusters, shuffled, job.simulated))

@@ -86,7 +86,7 @@ def _count_rows(
     kind = container(path)
 
     def holds_posts(keys: list[str]) -> bool:
-        return not match_layout(keys, columns).missing
+        return not match_layout(keys, columns).missing()
 
     if kind == "json":
         return None

@@ -1,53 +1,30 @@
 """Finding the posts in which words are used."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
-import numpy as np
 import polars as pl
 
-from listn.text.tokeniser import Tokens
-from listn.values import StepTokens, Stream, places_in
+from listn.text.matching import occurrences
+from listn.values import Searchable, StepTokens
 
-
-def _places(tokens: Tokens, terms: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each term starts, and which it is. One that is no token is sought word by word."""
-    wanted = places_in(tokens.words, pl.Series(terms, dtype=pl.String))
-    rows = np.flatnonzero(wanted >= 0)
-    at = np.flatnonzero(tokens.ids == rows[0] if len(rows) == 1 else (wanted >= 0)[tokens.ids])
-    found = [(at, wanted[tokens.ids[at]])]
-    for number, term in enumerate(terms):
-        if " " in term and number not in wanted[rows]:
-            # The tokens of phrases lie between the words.
-            plain = np.flatnonzero(~tokens.words.str.contains(" ").to_numpy()[tokens.ids])
-            ids, parts = tokens.ids[plain], places_in(pl.Series(term.split()), tokens.words)
-            starts = np.flatnonzero(ids[: max(len(ids) - len(parts) + 1, 0)] == parts[0])
-            for offset, part in enumerate(parts):
-                starts = starts[ids[starts + offset] == part]
-            first, last = (
-                np.searchsorted(np.cumsum(tokens.lengths), plain[starts + end], "right")
-                for end in (0, len(parts) - 1)
-            )
-            found.append((plain[starts[first == last]], np.full((first == last).sum(), number)))
-    places, numbers = zip(*found, strict=True)
-    return np.concatenate(places), np.concatenate(numbers)
+# A fixed order of posts that has nothing to do with their time or writer.
+ARBITRARY_ORDER = (pl.col.record.cast(pl.UInt64) + 1) * 2_654_435_761 % 2**32
 
 
 def find_uses(
     step: StepTokens, words: list[str], most: int, community: str | None = None
 ) -> pl.DataFrame:
     """For each word, one post each by up to `most` members, in a fixed but arbitrary order."""
-    tokens = step.stream()
-    at, which = _places(tokens, words)
-    post = np.searchsorted(np.cumsum(tokens.lengths), at, side="right")
+    found = occurrences(step.stream(), words)
     uses = (
         step.posts.select("source", "record", "time", "member", "community")
-        .collect()[post]
-        .with_columns(word=pl.Series(words, dtype=pl.String).gather(which))
+        .collect()[found["text"]]
+        .with_columns(word=pl.Series(words, dtype=pl.String).gather(found["term"]))
     )
     if community:
         uses = uses.filter(community=community)
     uses = (
-        uses.with_columns(order=(pl.col.record.cast(pl.UInt64) + 1) * 2_654_435_761 % 2**32)
+        uses.with_columns(order=ARBITRARY_ORDER)
         .sort("order", "source", "word")
         .unique(["word", "member"], keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("word") < most)
@@ -79,15 +56,28 @@ def with_text(uses: pl.DataFrame, posts: list[pl.LazyFrame]) -> pl.DataFrame:
     return uses.join(pl.concat(found).collect(), on=["source", "record"], maintain_order="left")
 
 
-def uses_by_community(steps: Mapping[str, Stream], word: int) -> pl.DataFrame:
-    """step, community, count, users, tokens."""
+def count_uses(steps: Iterable[Searchable], terms: list[str]) -> pl.DataFrame:
+    """word, step, community, user, count: among the users who pass the filter."""
     parts = []
-    for step, stream in steps.items():
-        count = np.diff(np.searchsorted(np.flatnonzero(stream.words == word), stream.starts))
-        parts.append(stream.posts.with_columns(step=pl.lit(step), count=count))
-    users = pl.col.user.filter(pl.col("count") > 0).n_unique()
+    for step in steps:
+        found = occurrences(step.tokens, terms)
+        posts = step.posts.select("community", "user")[found["text"]].with_columns(found["term"])
+        counted = posts.filter(pl.col.user >= 0).group_by(pl.all()).len("count")
+        parts.append(counted.with_columns(step=pl.lit(step.name)))
+    table = pl.concat(parts).cast({"count": pl.Int64})
+    return table.with_columns(word=pl.Series(terms, dtype=pl.String).gather(table["term"])).drop(
+        "term"
+    )
+
+
+def use_by(uses: pl.DataFrame, words: pl.Series, presence: pl.DataFrame, *by: str) -> pl.DataFrame:
+    """word, `by`, count, users, tokens, per_million: every part in which anyone wrote, in order."""
+    totals = presence.group_by(by).agg(pl.col.tokens.sum())
+    counted = uses.group_by("word", *by).agg(pl.col("count").sum(), users=pl.col.user.n_unique())
     return (
-        pl.concat(parts)
-        .group_by("step", "community")
-        .agg(pl.col("count", "tokens").cast(pl.Int64).sum(), users=users)
+        words.to_frame("word")
+        .join(totals.sort(by), how="cross", maintain_order="left_right")
+        .join(counted, on=["word", *by], how="left", maintain_order="left")
+        .with_columns(pl.col("count", "users").fill_null(0))
+        .with_columns(per_million=1e6 * pl.col("count") / pl.col.tokens.clip(1))
     )

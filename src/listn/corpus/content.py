@@ -32,7 +32,7 @@ def step_stream(step: StepTokens, vocabulary: Vocabulary) -> Stream:
     missing = np.diff(np.searchsorted(np.flatnonzero(~kept), ends), prepend=0)
     # A post in no thread is a thread of its own.
     alone = pl.col.thread.max().fill_null(0) + 1 + pl.int_range(pl.len(), dtype=pl.Int32)
-    posts = step.posts.select("community", pl.col.thread.fill_null(alone), "tokens").collect()
+    posts = step.posts.drop("member").with_columns(pl.col.thread.fill_null(alone)).collect()
     posts = posts.with_columns(user=user, entries=(tokens.lengths - missing).astype(np.int32))
     smallest_type = np.uint16 if vocabulary.words.height <= 2**16 else np.uint32
     return Stream(ids[kept].astype(smallest_type), posts.filter(pl.col.user >= 0))

@@ -1,4 +1,4 @@
-"""What the two figures share."""
+"""What the figures share."""
 
 import io
 
@@ -9,6 +9,13 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 
+LINE_STYLES = list(
+    zip(
+        (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#D55E00", "#000000", "#888888"),
+        "os^Dv*Pp",
+        strict=True,
+    )
+)
 # A name with dollar signs in it is text, not a formula.
 matplotlib.rcParams["text.parse_math"] = False
 
@@ -18,7 +25,7 @@ def new_figure(width: float, height: float) -> tuple[Figure, Axes]:
     return figure, figure.add_subplot()
 
 
-def png(figure: Figure, title: str, simulated: bool) -> bytes:
+def saved(figure: Figure, title: str, simulated: bool, file_type: str = "png") -> bytes:
     figure.suptitle(title + " (simulated data)" * simulated)
-    figure.savefig(file := io.BytesIO(), dpi=130, format="png")
+    figure.savefig(file := io.BytesIO(), dpi=130, format=file_type)
     return file.getvalue()

@@ -1,27 +1,49 @@
-"""Choosing the words to annotate, as in section 6 of the paper."""
+"""Choosing the words to annotate."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from listn.evaluation.tables import BASELINES, Labelled
+from listn.evaluation.tables import BASELINES, against_known
 from listn.labels.annotations import with_known_terms
 from listn.messages import notice
+from listn.scoring.table import RECOMMENDED
+from listn.values import Scores
+
+if TYPE_CHECKING:
+    from listn.settings import Annotation
+
+# With no known terms there is no telling which methods are best.
+STAND_INS = ("baseline/npmi", "listn-c/cluster-5")
 
 
-def draw_sample(data: Labelled, standard: pl.DataFrame, top: int) -> pl.DataFrame:
-    """`data` is the whole vocabulary, labelled by the known terms."""
-    novel = np.flatnonzero(~standard["standard"].to_numpy())
-    methods = [name for name in (data.best(*BASELINES), data.best("listn-")) if name]
-    chosen = {
-        row
+def _best_methods(scores: Scores, known: pl.DataFrame) -> list[str]:
+    if scores.mean["word"].is_in(known["word"].implode()).any():
+        data = against_known(scores, known)
+        return [name for name in (data.best(*BASELINES), data.best("listn-")) if name]
+    return [name for name in STAND_INS if name in scores.mean]
+
+
+def draw_sample(
+    scores: Scores, known: pl.DataFrame, standard: pl.DataFrame, settings: "Annotation"
+) -> pl.DataFrame:
+    """The top of each method, less the known terms. Every method in the pool is judged on its own
+    best words, which keeps Table 2 fair. The paper's sample is that of its section 6."""
+    is_papers, words = settings.sample == "paper", scores.mean["word"]
+    methods = [RECOMMENDED] * (not is_papers) + _best_methods(scores, known)
+    rows = np.flatnonzero(~(standard["standard"].to_numpy() & is_papers))
+    tops = [
+        rows[np.argsort(-scores.mean[method].to_numpy()[rows], kind="stable")[: settings.top]]
         for method in methods
-        for row in novel[
-            np.argsort(-np.mean(data.runs[method], axis=0)[novel], kind="stable")[:top]
-        ]
-        if not data.labels[row]
-    }
-    notice(f"The annotation sample has {len(chosen):,} words, from {' and '.join(methods)}.")
-    return data.words.gather(sorted(chosen)).to_frame()
+    ]
+    chosen = (
+        words.gather(np.unique(np.concatenate(tops)))
+        .to_frame()
+        .join(known, on="word", how="anti", maintain_order="left")
+    )
+    notice(f"The annotation sample has {chosen.height:,} words, from {', '.join(methods)}.")
+    return chosen
 
 
 def label_from_truth(

@@ -15,7 +15,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from listn.corpus.census import POOLED
 from listn.corpus.concordance import find_uses, spread, with_text
 from listn.corpus.names import names_typed
-from listn.labels.annotations import read_sheet
+from listn.labels.annotations import read_work
 from listn.labels.test_set import read_test_set
 from listn.labels.values import CHOICES, row_key
 from listn.messages import notice
@@ -40,6 +40,7 @@ INSTRUCTIONS = (
     "cultural export: it began in this community, and has since spread beyond it.",
     "no: anything else, such as a typo, a name, a brand or general slang.",
     "Leave the label empty if you cannot tell. Work alone, and do not change the key column.",
+    "For a word that you accept, write a short definition if you can. It goes in the glossary.",
     "You may sort and filter. Save a copy under your own name, as xlsx or CSV.",
     "The examples quote real posts, which may be hateful. Take breaks, and do not pass them on.",
 )
@@ -81,7 +82,7 @@ def workbook(examples: dict[str, list[str]], simulated: bool) -> bytes:
     page = book.worksheets[0]
     page.title = "Words"
     numbered = [f"{name} {n + 1}" for n in range(EXAMPLES) for name in ("example", "community")]
-    page.append(["key", "word", "label", *numbered, "notes"])
+    page.append(["key", "word", "label", *numbered, "notes", "definition"])
     # Ordered by a hash: shuffled, and telling nothing of method or rank.
     for word in sorted(examples, key=lambda word: hashlib.sha256(word.encode()).digest()):
         cells = (ILLEGAL_CHARACTERS_RE.sub(" ", cell)[:LONGEST_CELL] for cell in examples[word])
@@ -92,7 +93,7 @@ def workbook(examples: dict[str, list[str]], simulated: bool) -> bytes:
         cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
     for cell in page[1]:
         cell.font = Font(bold=True)
-    for letter, width in zip("ABCDEFGHIJ", [6, 20, 16, *[55, 16] * EXAMPLES, 30], strict=True):
+    for letter, width in zip("ABCDEFGHIJK", [6, 20, 16, *[55, 16] * EXAMPLES, 30, 50], strict=True):
         page.column_dimensions[letter].width = width
     page.freeze_panes = "D2"
     choices = DataValidation("list", formula1=f'"{",".join(CHOICES)}"', allow_blank=True)
@@ -110,9 +111,8 @@ def workbook(examples: dict[str, list[str]], simulated: bool) -> bytes:
 def labelled_words(sheets: list[Path], test_sets: list[Path], settings: "Settings") -> set[str]:
     tokeniser, encoding = Tokeniser.of(settings), Encoding(settings.table_encoding)
     done = {word for path in test_sets for word in read_test_set(path, tokeniser, encoding)["word"]}
-    for path in sheets:
-        done.update(*read_sheet(path, tokeniser, encoding, settings.annotation.expert).values())
-    return done
+    work = read_work(sheets, settings).values()
+    return done | {word for entries in work for word, entry in entries.items() if entry.label}
 
 
 def blank_sheet(

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from listn.evaluation.figures import new_figure, png
+from listn.evaluation.figures import new_figure, saved
 from listn.evaluation.relevance import relevance_by_step
 from listn.messages import notice
 from listn.privacy import hide_under_total, is_small
 from listn.usage.distinctive import PROFILE, profiles
+from listn.usage.moments import moments
 from listn.values import Census, Counts, Embeddings, Stream, places_in
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def _draw(correlations: pd.DataFrame, measure: str, simulated: bool) -> bytes:
             colour = "white" if abs(value) > 0.6 else "black"
             axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
     figure.colorbar(image, label=f"Spearman correlation of the terms' {measure}", shrink=0.8)
-    return png(figure, "Shared in-group language", simulated)
+    return saved(figure, "Shared in-group language", simulated)
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,12 @@ def _usage(
     names = sizes["category"].filter(~is_small(sizes["people"].to_numpy(), min_members))
     sides = places_in(posts["category"], names) % (len(names) + 1)  # -1 becomes the last
     is_term = words.is_in(terms.implode())
-    tables = profiles(stream, sides, len(names), is_term.to_numpy(), min_members)
+    tables = profiles(
+        moments(stream, sides, len(names) + 1, len(words)), is_term.to_numpy(), min_members
+    )
     parts = (
         table.with_columns(word=words, category=pl.lit(name)).filter(is_term)
-        for name, table in zip(names, tables, strict=True)
+        for name, table in zip(names, tables, strict=False)
     )
     return pl.concat(
         [pl.DataFrame(schema=PROFILE | {"word": pl.String, "category": pl.String}), *parts]

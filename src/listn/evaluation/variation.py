@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.stats import spearmanr
 
-from listn.evaluation.figures import BLUE, GREEN, ORANGE, PINK, new_figure, png
+from listn.evaluation.figures import BLUE, GREEN, ORANGE, PINK, new_figure, saved
 from listn.lexicon.table import TOP_TERMS
 from listn.model.drift import drift, standardised
 from listn.values import Embeddings
@@ -59,7 +59,7 @@ def _draw(table: pl.DataFrame, summary: dict[str, Any], simulated: bool) -> byte
     rho = summary["spearman"]
     heading = "Variation needs two time steps" if rho is None else f"Spearman ρ = {rho:.2f}"
     figure.legend(title=heading, fontsize=9, loc="outside lower center", ncols=2)
-    return png(figure, "Word frequency and embedding stability", simulated)
+    return saved(figure, "Word frequency and embedding stability", simulated)
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,105 @@
-// Elements, tables and charts. Data reaches the page only as text nodes.
+// The data, the state in the address, and plain elements. Data reaches the page only as text.
 "use strict";
-const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const number = (value) => (value == null ? "" : value.toLocaleString("en"));
-Bokeh.set_log_level("error");
+const data = JSON.parse(byId("data").textContent);
+const terms = data.terms.map((row) => Object.fromEntries(data.columns.map((name, at) => [name, row[at]])));
+const termOf = new Map(terms.map((term) => [term.word, term]));
+const steps = data.parts.steps.names;
+const unit = data.settings["corpus.step"];
+// In place of a count: too few people are behind it; or it would give such a count away.
+const FEW = -1;
+const WITHHELD = -2;
 
-// Okabe and Ito's colours, each with a shape of its own.
-const STYLES = [
-  ["#0072B2", "circle", "●"], ["#E69F00", "square", "■"], ["#009E73", "triangle", "▲"],
-  ["#CC79A7", "diamond", "◆"], ["#56B4E9", "inverted_triangle", "▼"], ["#D55E00", "star", "★"],
-];
-const EVERYONE = ["#000000", "plus", "✚"];
-const styleOf = (index) => STYLES[index % STYLES.length];
+// Each view is {title, show}, where `show` returns its nodes.
+const VIEWS = {};
+
+const number = (value) => (value == null ? "" : value.toLocaleString("en"));
+const rounded = (value) => (value == null ? "" : value.toLocaleString("en", { maximumSignificantDigits: 3 }));
+const percent = (share) => `${Math.round(100 * share)}%`;
+const some = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
+const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+function address(changes) {
+  return `#${new URLSearchParams(Object.entries({ ...state(), ...changes }).filter(([, value]) => value))}`;
+}
+
+function go(changes, replace = false) {
+  history[replace ? "replaceState" : "pushState"](null, "", address(changes));
+  render();
+}
 
 function element(tag, attributes, ...children) {
   const node = Object.assign(document.createElement(tag), attributes);
-  node.append(...children.filter((child) => child != null));
+  node.append(...children.flat().filter((child) => child || child === 0));
   return node;
 }
 
-const paragraph = (text, className = "") => element("p", { className }, text);
+// Our own texts set commands between backticks.
+const prose = (text, className = "") =>
+  element("p", { className }, text.split("`").map((part, at) => (at % 2 ? element("code", {}, part) : part)));
+const note = (text) => prose(text, "note");
+const heading = (text) => element("h4", {}, text);
+const tag = (text, className = text) => element("span", { className: `tag ${className}` }, text);
+const button = (text, onclick, more = {}) => element("button", { type: "button", onclick, ...more }, text);
+const card = (title, ...children) => element("section", { className: "card" }, element("h3", {}, title), ...children);
+const cards = (...children) => element("div", { className: "cards" }, ...children);
+const controls = (...children) => element("div", { className: "controls" }, ...children);
 
-function table(headings, rows, textColumns = [0]) {
-  const line = (tag) => (cells) => element("tr", {}, ...cells.map((cell, column) =>
-    element(tag, { className: textColumns.includes(column) ? "text" : "" }, cell)));
-  return element("div", { className: "scroll" }, element("table", {},
-    element("thead", {}, line("th")(headings)), element("tbody", {}, ...rows.map(line("td")))));
+function link(text, changes) {
+  const node = element("a", { href: address(changes), dir: "auto", changes }, text);
+  node.onpointerdown = () => { node.href = address(changes); };
+  node.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(changes);
+  };
+  return node;
 }
 
-// Each series is {name, x, y, style}. Returns a function that takes the chart down again.
-function chart(parent, title, series, { labels, xTitle, yTitle, marks = true, height = 210 } = {}) {
-  const figure = Bokeh.Plotting.figure({
-    height, sizing_mode: "stretch_width", tools: "", toolbar_location: null,
-    x_axis_label: xTitle ?? null, y_axis_label: yTitle ?? null,
+const canOpen = (word) => termOf.has(word) || Boolean(data.review);
+const termLink = (word) => (canOpen(word) ? link(word, { term: word }) : element("span", { dir: "auto" }, word));
+const chips = (words) => (words.length ? element("div", { className: "chips" }, words.map(termLink)) : note("None."));
+
+// `options` are pairs of a value and its text.
+function choice(id, title, options, value, onchange) {
+  const select = element("select", { id, autocomplete: "off" }, options.map(([key, text]) => new Option(text, key)));
+  select.value = value ?? "";
+  if (select.selectedIndex < 0) select.selectedIndex = 0;
+  select.onchange = () => onchange(select.value);
+  return element("label", {}, title, select);
+}
+
+// Each column is {title, cell, className, hint}; one with a `key` can be sorted by `sorting`.
+function table(columns, rows, { id = "", sorting } = {}) {
+  const head = columns.map(({ title, key, hint = "", className = "", ascending = false }) => {
+    const isOwn = sorting && key === sorting.key;
+    const sort = () => sorting.choose(key, isOwn ? !sorting.ascending : ascending);
+    return element("th", {
+      scope: "col", className, title: hint, ariaSort: isOwn ? (sorting.ascending ? "ascending" : "descending") : null,
+    }, sorting && key ? button(title, sort, { className: "plain", id: `sort-${key}` }) : title);
   });
-  for (const { x, y, style: [color, marker] } of series) {
-    const points = { x: x ?? y.map((_, index) => index), y: y.map((value) => value ?? NaN), color };
-    figure.line({ ...points, line_width: 2 });
-    if (marks) figure.scatter({ ...points, marker, size: 7 });
-  }
-  figure.axis.axis_label_text_font_style = "normal";
-  figure.yaxis.formatter = new Bokeh.BasicTickFormatter({ use_scientific: false });
-  if (labels) {
-    const ticks = [...labels.keys()].filter((index) => index % Math.ceil(labels.length / 5) === 0);
-    figure.xaxis.ticker = new Bokeh.FixedTicker({ ticks });
-    figure.xaxis.major_label_overrides = new Map(ticks.map((at) => [at, labels[at].split(" ")[0]]));
-    figure.min_border_right = 28;
-  }
-  const holder = element("div", { className: "chart", role: "img", ariaLabel: title });
-  const legend = series.map(({ name, style: [color, , glyph] }) =>
-    element("span", {}, element("span", { style: `color:${color}` }, `${glyph} `), name));
-  parent.append(element("h4", {}, title), holder, element("div", { className: "legend" }, ...legend));
-  const shown = Bokeh.Plotting.show(figure, holder);
-  return async () => (await shown).remove();
+  const body = rows.map((row) => element("tr", {}, columns.map(({ cell, className = "" }) =>
+    element("td", { className }, cell(row)))));
+  return element("div", { className: "scroll" }, element("table", { id },
+    element("thead", {}, element("tr", {}, head)), element("tbody", {}, body)));
+}
+
+const plainTable = (titles, rows) => table(titles.map((title, at) =>
+  ({ title, cell: (row) => row[at], className: at ? "" : "prose" })), rows);
+
+// The order that the address holds under `name`, such as "-count". Empty cells come last.
+function sortingBy(name, columns, usual) {
+  const wanted = state()[name] ?? "";
+  const order = columns.some(({ key }) => key === wanted.replace("-", "")) ? wanted : usual;
+  const [key, ascending] = [order.replace("-", ""), !order.startsWith("-")];
+  const compare = (a, b) => (a[key] == null) - (b[key] == null)
+    || (ascending ? 1 : -1) * ((a[key] > b[key]) - (a[key] < b[key]));
+  const choose = (next, up) => go({ [name]: (up ? "" : "-") + next, limit: "" });
+  return { key, ascending, choose, sorted: (rows) => [...rows].sort(compare) };
+}
+
+function download(name, blob) {
+  element("a", { href: URL.createObjectURL(blob), download: name }).click();
 }

@@ -1,4 +1,4 @@
-"""Returned annotation sheets: each annotator's labels, their agreement, and the final label."""
+"""Everyone's sheets and reviews: their agreement, and the verdict on each word."""
 
 import re
 from collections import Counter
@@ -10,107 +10,73 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from listn.labels.columns import Column, label_columns
-from listn.labels.values import CHOICES, LABELS, is_spoiled, parse_label, word_of_key
+from listn.labels.journal import read_journal, restore
+from listn.labels.sheets import Entry, read_sheet
+from listn.labels.values import LABELS
 from listn.messages import InputError, listing, notice
-from listn.sources.formats import field_key
-from listn.sources.rows import Header, Row, body_rows, find_header
-from listn.sources.streams import Allowance, Encoding
-from listn.sources.tables import WORD_COLUMN, position
+from listn.sources.formats import field_key, journal_of
+from listn.sources.streams import Encoding
+from listn.store.whole import checksum
 from listn.text.tokeniser import Tokeniser
+from listn.values import Labels
 
 if TYPE_CHECKING:
     from listn.settings import Settings
 
-# Annotator -> word -> one of CHOICES.
-Votes = dict[str, dict[str, str]]
+# Annotator -> word -> what they say of it.
+Work = dict[str, dict[str, Entry]]
+
+# This review holds the outcome of disputes. It overrules the annotators, and is not one of them.
+SETTLED = "settled"
+# `listn review` writes in this, whatever `table_encoding` is.
+REVIEW_ENCODING = Encoding(setting=None)
+VERDICTS = {
+    **dict.fromkeys(("word", "label", "definition", "head"), pl.String),
+    **{"annotators": pl.Int64, "agreement": pl.Float64},
+}
 
 
-def _columns(header: Header, rows: list[Row]) -> list[Column]:
-    """A column with no name of its own is named after its place."""
-    columns: list[Column] = []
-    for place in range(max(len(cells) for _, cells in [(0, header.names), *rows])):
-        name = "".join(header.names[place : place + 1]).strip()
-        if not name or name.startswith("Unnamed: ") or name in (one.name for one in columns):
-            name = f"{name.partition('Unnamed: ')[0]} column {place + 1}".strip()
-        columns.append(Column(name, ["".join(cells[place : place + 1]) for _, cells in rows]))
-    return columns
-
-
-def read_sheet(
-    path: Path, tokeniser: Tokeniser, encoding: Encoding, experts: Sequence[str] = ()
-) -> Votes:
-    """The labels in one sheet, by the name of the column that holds them."""
-    header = find_header(
-        path,
-        encoding,
-        lambda keys: len(keys) > 1 and ("key" in keys or bool({*keys} & {*WORD_COLUMN})),
-    )
-    if header is None:
-        raise InputError(f"{path} needs a header row with a word column and a label column.")
-    keys = [field_key(name) for name in header.names]
-    rows = list(body_rows(path, header, encoding, Allowance(path), pad=True))
-    word_at, key_at = position(keys, WORD_COLUMN), position(keys, ["key"])
-    others = [one for place, one in enumerate(_columns(header, rows)) if place != word_at]
-    columns = label_columns(path, others, experts)
-    if not columns:
-        raise InputError(f"{path} has no label column. Name it `label`.")
-    written = ["" if word_at is None else cells[word_at].strip() for _, cells in rows]
-    votes: Votes = {column.name: {} for column in columns}
-    first_line: dict[str, int] = {}
-    faults = []
-    keyed_words = [None if key_at is None else word_of_key(c[key_at].strip()) for _, c in rows]
-    asked, terms = set(keyed_words), tokeniser.terms(written)
-    for row, (line, _) in enumerate(rows):
-        typed, term, keyed = written[row], terms[row], keyed_words[row]
-        if keyed and term != keyed and term in asked:
-            faults.append(f"line {line}: the key of {keyed} is beside {term}; sort whole rows")
-            continue
-        word = keyed or term or typed
-        if is_spoiled(typed) and not keyed:
-            faults.append(f"line {line}: a spreadsheet changed the word to {typed}")
-            continue
-        for column in columns:
-            label, given = parse_label(column.cells[row]), votes[column.name]
-            if label is None:
-                faults.append(
-                    f"line {line}: {column.cells[row]!r} is not one of {'/'.join(CHOICES)}"
-                )
-            elif label and not word:
-                faults.append(f"line {line}: a label has no word")
-            elif label and given.setdefault(word, label) != label:
-                faults.append(f"lines {first_line[word]} and {line}: {word} has two labels")
-        first_line.setdefault(word, line)
-    if faults:
-        raise InputError(f"{path} needs mending: {listing(dict.fromkeys(faults), 30)}.")
-    return votes
-
-
-def read_sheets(
-    paths: list[Path], tokeniser: Tokeniser, encoding: Encoding, experts: Sequence[str]
-) -> Votes:
+def read_work(paths: list[Path], settings: "Settings") -> Work:
     """A lone label column is named after its file; several, after their headers."""
-    stems = Counter(path.stem for path in paths)
-    votes: Votes = {}
+    tokeniser, stems = Tokeniser.of(settings), Counter(path.stem for path in paths)
+    work: Work = {}
     for path in paths:
-        sheet = read_sheet(path, tokeniser, encoding, experts)
-        if not any(sheet.values()):
+        journal = read_journal(path)
+        encoding = REVIEW_ENCODING if journal else Encoding(settings.table_encoding)
+        sheet = read_sheet(path, tokeniser, encoding, settings.annotation.expert)
+        restore(sheet, journal)
+        columns = {column: sheet.entries(column) for column in sheet.label_columns}
+        if not any(entry.label for entries in columns.values() for entry in entries.values()):
             notice(f"{path} has no labels yet, and is not counted.")
         file_name = path.stem if stems[path.stem] == 1 else str(path)
-        for column, labels in ((column, labels) for column, labels in sheet.items() if labels):
-            name = column if len(sheet) > 1 else file_name
+        for column, entries in (
+            (column, entries) for column, entries in columns.items() if entries
+        ):
+            name = column if len(columns) > 1 else file_name
             # The same heading in two files is one person only where it names them.
-            if len(sheet) > 1 and re.fullmatch(r"(?i)(label)? ?(column \d+)?", column):
+            if len(columns) > 1 and re.fullmatch(r"(?i)(label)? ?(column \d+)?", column):
                 name = column if len(paths) == 1 else f"{file_name} {column}"
-            earlier = votes.setdefault(name, {})
-            if changed := [
-                word for word in labels if earlier.get(word, labels[word]) != labels[word]
-            ]:
-                raise InputError(f"{path}: {name} gave other labels before to {listing(changed)}.")
-            earlier.update(labels)
-    if not votes:
-        raise InputError(f"No word has a label in {listing(paths)}. Fill in the `label` column.")
-    return votes
+            _add(work.setdefault(name, {}), entries, f"{path}: {name}")
+    return work
+
+
+def _add(earlier: dict[str, Entry], entries: dict[str, Entry], who: str) -> None:
+    pairs = {word: (earlier.get(word, entry), entry) for word, entry in entries.items()}
+    if changed := [
+        word for word, (a, b) in pairs.items() if a.label and b.label not in ("", a.label)
+    ]:
+        raise InputError(f"{who} gave other labels before to {listing(changed)}.")
+    for word, (first, second) in pairs.items():
+        earlier[word] = Entry(*(new or old for old, new in zip(first, second, strict=True)))
+
+
+def _accepted(work: Work) -> dict[str, dict[str, bool]]:
+    """For each annotator who has labelled anything. A cultural export counts as accepted."""
+    votes = {
+        name: {word: entry.label != "no" for word, entry in entries.items() if entry.label}
+        for name, entries in work.items()
+    }
+    return {name: given for name, given in votes.items() if given and name != SETTLED}
 
 
 def _kappa(first: list[bool], second: list[bool]) -> float | None:
@@ -120,37 +86,97 @@ def _kappa(first: list[bool], second: list[bool]) -> float | None:
     return float(cohen_kappa_score(first, second)) if len({*first, *second}) > 1 else None
 
 
-def _agreement(votes: Votes) -> list[dict[str, Any]]:
-    pairs = []
+def agreement(work: Work) -> dict[str, Any]:
+    """Cohen's kappa for each pair on the words that both labelled, and its mean."""
+    votes = _accepted(work)
+    pairs: list[dict[str, Any]] = []
     for names in combinations(votes, 2):
         if shared := votes[names[0]].keys() & votes[names[1]].keys():
-            first, second = ([votes[name][word] != "no" for word in shared] for name in names)
+            first, second = ([votes[name][word] for word in shared] for name in names)
             pairs.append(
                 {"annotators": names, "words": len(shared), "kappa": _kappa(first, second)}
             )
-    return pairs
+    kappas = [pair["kappa"] for pair in pairs if pair["kappa"] is not None]
+    return {"kappa": sum(kappas) / len(kappas) if kappas else None, "pairs": pairs}
 
 
-def _experts(votes: Votes, expert: list[str]) -> list[str]:
-    found = []
-    for wanted in expert:
-        spellings = {field_key(wanted), field_key(Path(wanted).stem)}
-        exact = [name for name in votes if field_key(name) == field_key(wanted)]
-        matches = exact or [name for name in votes if field_key(name) in spellings]
-        if not matches:
-            raise InputError(
-                f"`annotation.expert` is {wanted}; the annotators are {listing(votes)}."
-            )
-        found += matches
-    return found
+def _named(work: Work, wanted: str) -> list[str]:
+    spellings = {field_key(wanted), field_key(Path(wanted).stem)}
+    exact = [name for name in work if field_key(name) == field_key(wanted)]
+    return exact or [name for name in work if field_key(name) in spellings]
 
 
-def decide(given: dict[str, str], experts: list[str]) -> bool | None:
-    """The majority's label, with exports as positives; on a tie the expert's, if there is one."""
-    margin = sum(1 if label != "no" else -1 for label in given.values())
-    if margin:
-        return margin > 0
-    return next((given[name] != "no" for name in experts if name in given), None)
+def _verdict(given: dict[str, Entry], experts: list[str]) -> tuple[Any, ...]:
+    """The majority's label; on a tie the expert's, if there is one. A row of VERDICTS but for the
+    word."""
+    settled = given.get(SETTLED, Entry())
+    labels = {name: one.label for name, one in given.items() if one.label and name != SETTLED}
+    votes = Counter(labels.values())
+    margin = votes.total() - 2 * votes["no"]
+    if settled.label or not margin:
+        label = settled.label or next((labels[name] for name in experts if name in labels), None)
+    else:
+        label = "no" if margin < 0 else max(("in-group", "cultural export"), key=votes.__getitem__)
+    agreeing = votes["no"] if label == "no" else votes.total() - votes["no"]
+    definitions = dict.fromkeys(one.definition for one in given.values() if one.definition)
+    heads = Counter(one.head for one in given.values() if one.head)
+    return (
+        label,
+        settled.definition or " / ".join(definitions) or None,
+        settled.head or max(heads, key=heads.__getitem__, default=None),
+        len(labels),
+        agreeing / len(labels) if len(labels) > 1 else None,
+    )
+
+
+def entries_by_word(work: Work) -> dict[str, dict[str, Entry]]:
+    words = sorted({word for entries in work.values() for word in entries})
+    return {word: {name: one[word] for name, one in work.items() if word in one} for word in words}
+
+
+def decide(work: Work, expert: Sequence[str]) -> pl.DataFrame:
+    experts = [name for wanted in expert for name in _named(work, wanted)]
+    rows = [(word, *_verdict(given, experts)) for word, given in entries_by_word(work).items()]
+    return pl.DataFrame(rows, VERDICTS, orient="row")
+
+
+def is_disputed(given: dict[str, Entry]) -> bool:
+    return (
+        len({one.label == "no" for name, one in given.items() if one.label and name != SETTLED}) > 1
+    )
+
+
+def _report(work: Work, verdicts: pl.DataFrame, kappa: float | None) -> int:
+    """Returns the number of ties."""
+    labelled = verdicts.filter(pl.col.label.is_not_null() | (pl.col.annotators > 0))
+    people, ties = len(_accepted(work)), labelled["label"].null_count()
+    disputes = sum(map(is_disputed, entries_by_word(work).values()))
+    notice(
+        f"{people} annotator{'s' * (people != 1)} labelled {labelled.height:,} words"
+        + f" and disagree on {disputes:,}" * (people > 1)
+        + (f". Cohen's kappa is {kappa:.3f}." if kappa is not None else ".")
+    )
+    if ties:
+        notice(
+            f"{ties:,} tied words have no verdict. Settle them in `listn review`, or set "
+            "`annotation.expert`."
+        )
+    return ties
+
+
+def checksums(files: list[Path]) -> list[str]:
+    """Of some sheets and their journals."""
+    return [checksum(one) for path in files for one in (path, journal_of(path)) if one.exists()]
+
+
+def gather_labels(files: list[Path], listed: list[Path], settings: "Settings") -> Labels:
+    """`listed` are those of the files that `annotations` names."""
+    stamps, work = checksums(files), read_work(files, settings)
+    verdicts, kappa = decide(work, settings.annotation.expert), agreement(work)["kappa"]
+    if work:
+        _report(work, verdicts, kappa)
+    facts = {"annotators": len(_accepted(work)), "kappa": kappa, "files": stamps}
+    return Labels(verdicts, facts | {"unlisted": bool({*files} - {*listed})})
 
 
 def with_known_terms(labels: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
@@ -160,6 +186,8 @@ def with_known_terms(labels: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Verdicts:
+    """The sheets in `annotations`, as a test set."""
+
     # word, label
     labels: pl.DataFrame
     agreement: dict[str, Any]
@@ -172,31 +200,29 @@ class Verdicts:
 
 
 def merge_annotations(sheets: list[Path], known: pl.DataFrame, settings: "Settings") -> Verdicts:
-    expert, encoding = settings.annotation.expert, Encoding(settings.table_encoding)
-    votes = read_sheets(sheets, Tokeniser.of(settings), encoding, expert)
-    experts = _experts(votes, expert)
-    decided, disputed = [], []
-    for word in sorted({word for given in votes.values() for word in given}):
-        given = {name: labelled[word] for name, labelled in votes.items() if word in labelled}
-        label = decide(given, experts)
-        if label is not None:
-            decided.append((word, label))
-        if len({choice == "no" for choice in given.values()}) > 1:
-            outcome = {None: "left out", True: "in-group", False: "no"}[label]
-            disputed.append((word, outcome, "; ".join(f"{k}: {v}" for k, v in given.items())))
-    pairs = _agreement(votes)
-    kappas = [pair["kappa"] for pair in pairs if pair["kappa"] is not None]
-    kappa = sum(kappas) / len(kappas) if kappas else None
-    ties = sum(outcome == "left out" for _, outcome, _ in disputed)
-    notice(
-        f"{len(votes)} annotators labelled {len(decided) + ties:,} words and disagree on "
-        f"{len(disputed):,}." + (f" Cohen's kappa is {kappa:.3f}." if kappa is not None else "")
+    work, expert = read_work(sheets, settings), settings.annotation.expert
+    verdicts, agreed = decide(work, expert), agreement(work)
+    if not (_accepted(work) or verdicts["label"].count()):
+        raise InputError(f"No word has a label in {listing(sheets)}. Fill in the `label` column.")
+    if absent := [wanted for wanted in expert if not _named(work, wanted)]:
+        raise InputError(f"`annotation.expert` is {absent[0]}; the annotators are {listing(work)}.")
+    decided = (
+        verdicts.drop_nulls("label").select("word", pl.col.label != "no").cast(pl.Schema(LABELS))
     )
-    if ties:
-        notice(f"{ties:,} tied words are left out. Set `annotation.expert` to break the ties.")
-    schema = dict.fromkeys(("word", "outcome", "labels"), pl.String)
+    outcomes = {word: "in-group" if label else "no" for word, label in decided.rows()}
+    disputed = [
+        (
+            word,
+            outcomes.get(word, "left out"),
+            "; ".join(f"{name}: {entry.label}" for name, entry in given.items() if entry.label),
+        )
+        for word, given in entries_by_word(work).items()
+        if is_disputed(given)
+    ]
     return Verdicts(
-        with_known_terms(pl.DataFrame(decided, schema=LABELS, orient="row"), known),
-        {"kappa": kappa, "pairs": pairs, "unresolved_ties": ties},
-        pl.DataFrame(disputed, schema=schema, orient="row"),
+        with_known_terms(decided, known),
+        agreed | {"unresolved_ties": _report(work, verdicts, agreed["kappa"])},
+        pl.DataFrame(
+            disputed, dict.fromkeys(("word", "outcome", "labels"), pl.String), orient="row"
+        ),
     )

@@ -15,7 +15,7 @@ _NAMES_LABELS = re.compile(
 # The other columns of our own sheet, and of a copy of lexicon.csv.
 _OUR_COLUMNS = re.compile(
     r"(key|example|community|note|comment|id|row|rank|score|count|background|ratio|standard"
-    r"|known|expansion|head|subgroup|first_step|arrival|origin|peak_step|trend|course|simulated)s?([_:].*)?|users"
+    r"|known|kind|definition|turn|expansion|head|subgroup|first_step|arrival|origin|peak_step|trend|course|simulated)s?([_:].*)?|users"
 )
 _ASKS_SOMETHING_ELSE = re.compile(
     r"(is|has|needs?)_.*|.*\?|.*(offensive|abusive|hate|hateful|slur|toxic|profan\w+|vulgar|nsfw"

@@ -13,9 +13,8 @@ from typing import Any
 from listn.inputs import Inputs, source_name
 from listn.launch.fingerprint import Fingerprints
 from listn.settings import Settings
-from listn.sources.formats import CONVOKIT_POSTS, CONVOKIT_THREADS
+from listn.sources.formats import CONVOKIT_POSTS, CONVOKIT_THREADS, journal_of
 from listn.store import paths
-from listn.store.sheets import edited_sheets
 
 # Newer than any result that came here without Snakemake's records, which are then not trusted.
 ARRIVAL = paths.STATE / "arrival"
@@ -26,9 +25,7 @@ class Files:
         inputs, self.simulated = Inputs(settings), not settings.corpus.paths
         simulation = {name: Path(path) for name, path in paths.SIMULATION.items()}
         self._fingerprints, self._made = fingerprints, set(inputs.downloads)
-        self.tables = inputs.tables | {
-            "sheets": sorted({*edited_sheets(), *inputs.tables["annotations"]})
-        }
+        self.tables = inputs.tables | {"labels": inputs.label_files()}
         if self.simulated:
             self._made |= set(simulation.values())
             for setting, stand_in in (("lexicons", "known"), ("corpus.categories", "categories")):
@@ -42,6 +39,7 @@ class Files:
         """Those that no rule makes, with the files that are read beside them."""
         own = [path for path in files if path not in self._made]
         beside = [path.with_name(CONVOKIT_THREADS) for path in own if path.name in CONVOKIT_POSTS]
+        beside += map(journal_of, own)
         return own + [path for path in beside if path.is_file()]
 
     def of(self, *settings: str) -> list[Path]:

@@ -25,8 +25,9 @@ from listn.store.whole import checksum, write_text
 _LAST_STATE = paths.STATE / "state"
 # For the first of these that a run has built, what to do next.
 _NEXT_STEPS = {
-    paths.BLANK_SHEET: "have the sheet filled in, and list the copies in `annotations`.",
-    paths.EXPLORER: f"open {paths.EXPLORER}. `listn examples WORD` shows a word in context.",
+    paths.BLANK_SHEET: f"put the filled sheets in {paths.REVIEWS}/, and run again.",
+    paths.EXPLORER: f"open {paths.EXPLORER}. To label words in context, use `listn review`.",
+    paths.GLOSSARY["shared"]: "read the glossary. `listn tag` applies it to new posts.",
     paths.TABLE2: f"read {paths.TABLE2}. With no target, a run adds the lexicon and its explorer.",
     paths.LEXICON["shared"]: f"read {paths.LEXICON['shared']}, or build {paths.EXPLORER}.",
     paths.VOCABULARY["shared"]: f"build {paths.LEXICON['shared']}.",
@@ -68,7 +69,7 @@ class Launch:
                 outdated.refuse_to_replace_a_study()
         except (InputError, OSError) as error:
             stop(error)
-        config["files"] = self.files.for_jobs()
+        config["files"], config["snakemake"] = self.files.for_jobs(), version("snakemake")
 
     def watch_code(self) -> None:
         """Give each rule a parameter that changes with the code that its script runs."""
@@ -152,8 +153,9 @@ class Launch:
         self._write_provenance(finished=True)
         notices = self._said.texts + [text for one in _receipts() for text in one["notices"]]
         notices += ["These results are for the simulated community."] * self.files.simulated
-        # The top terms are what people look for, so they come last.
-        notices.sort(key=lambda text: text.startswith("Top terms"))
+        # The top terms are what people look for, so they come last. The latest count the labels.
+        top_terms = [text for text in notices if text.startswith("Top terms")]
+        notices = [text for text in notices if text not in top_terms] + top_terms[-1:]
         built = {str(path) for job in self.workflow.dag.jobs for path in job.output}
         self._say(
             notices, [f"Next, {step}" for path, step in _NEXT_STEPS.items() if path in built][:1]

@@ -41,6 +41,7 @@ class Job(Shelf):
         self.wildcards: dict[str, str] = dict(snakemake.wildcards.items())
         self.threads: int = min(snakemake.threads, usable_cores())
         self.simulated: bool = self._files["simulated"]
+        self.snakemake_version: str = snakemake.config["snakemake"]
         self.folder = Folder(Path(), self.simulated, quit_if_orphaned)
 
     def step_names(self) -> list[str]:
@@ -59,6 +60,10 @@ class Job(Shelf):
         """What the files of a named input hold."""
         files = self._inputs[name]
         return [self.folder.read(path) for path in ([files] if isinstance(files, str) else files)]
+
+    def read_any(self, name: str) -> Any:
+        """Of an input that may have no file."""
+        return next(iter(self.read(name)), None)
 
     def output(self) -> str:
         (path,) = self._outputs

@@ -91,8 +91,12 @@ def _nearest_seeds(vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     return np.concatenate(means)
 
 
-def _standardised(columns: np.ndarray) -> np.ndarray:
+def standardised(columns: np.ndarray) -> np.ndarray:
     return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-9)
+
+
+def folds_of(words: list[str]) -> np.ndarray:
+    return np.array([zlib.crc32(word.encode()) % FOLDS for word in words])
 
 
 def _logistic(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
@@ -113,12 +117,12 @@ def learn_from_labels(
         [signals[name].to_numpy() for name in ("vector", "topic")],
     )
     vectors = unit_length(np.hstack(spaces))
-    fold_of = np.array([zlib.crc32(word.encode()) % FOLDS for word in words])
+    fold_of = folds_of(words)
     affixes, stems = _affixes(words), _stems(words)
     described = (
         signals.select(*_EXPLAIN_GLOSSARIES, pl.col.word.str.contains(" ")).fill_nan(0).to_numpy()
     )
-    plain = _standardised(described)
+    plain = standardised(described)
     for fold in range(FOLDS):
         train = fold_of != fold
         seeds, weights = (positive & train) * 1.0, train * np.where(negative, LABELLED_NO, 1)
@@ -133,7 +137,7 @@ def learn_from_labels(
             _affix_surprise(affixes, seeds, expected),
             stems @ seeds > 0,
         ]
-        extra = _standardised(np.column_stack(likeness))
+        extra = standardised(np.column_stack(likeness))
         beta = _logistic(np.hstack([plain, extra]), seeds, weights).coef_[0]
         # A likeness counts as far as it predicts seeds, and never against a word. It always counts
         # a little, or with few seeds some folds would get no correction at all.

@@ -10,6 +10,10 @@ from listn.scoring.table import RECOMMENDED, score_table
 SHOWN_TERMS = 15
 
 
+def tell_top_terms(ranked: pl.Series) -> None:
+    notice(f"Top terms: {', '.join(ranked.head(SHOWN_TERMS))}.")
+
+
 def recommend(signals: pl.DataFrame, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
     return signals["score"].to_numpy() + learn_from_labels(signals, positive, negative)
 
@@ -24,6 +28,5 @@ def rank_words(
         for value in (True, False)
     )
     table = score_table(signals["word"], {RECOMMENDED: recommend(signals, positive, negative)})
-    best = table.sort(RECOMMENDED, "word", descending=[True, False])["word"].head(SHOWN_TERMS)
-    notice(f"Top terms: {', '.join(best)}.")
+    tell_top_terms(table.sort(RECOMMENDED, "word", descending=[True, False])["word"])
     return table

@@ -15,7 +15,7 @@ def story(row: dict[str, Any]) -> str:
     who = (
         f"Most used in sub-group {row['subgroup']}."
         if row["subgroup"]
-        else "No sub-group stands out."
+        else "Its uses are too few or too even to tie it to a sub-group."
     )
     since = {
         "new": f"It caught on in {row.get('arrival')}",

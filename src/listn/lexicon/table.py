@@ -2,10 +2,12 @@
 
 import polars as pl
 
+from listn.labels.families import regrouped
+from listn.lexicon.ranking import tell_top_terms
 from listn.lexicon.wording import LEARNED
 from listn.messages import notice
 from listn.scoring.table import RECOMMENDED
-from listn.values import Lexicon, Subgroups, Vocabulary
+from listn.values import Labels, Lexicon, Subgroups, Vocabulary
 
 # With no labels, section 8 and Figure 1 take this many of the best terms as the lexicon.
 TOP_TERMS, FEWEST_TERMS = 1000, 30
@@ -20,8 +22,27 @@ def build_lexicon(
     known: pl.DataFrame,
     speakers: pl.DataFrame,
     trends: pl.DataFrame,
+    labels: Labels | None,
 ) -> Lexicon:
-    score = ranking[RECOMMENDED]
+    """Rejected words come last, and just above them their forms that have no label."""
+    words, score, head = signals["word"], ranking[RECOMMENDED], signals["head"]
+    label = pl.repeat(None, len(words), dtype=pl.String, eager=True)
+    if labels and labels.words.height:
+        label = words.to_frame().join(labels.words, on="word", how="left", maintain_order="left")[
+            "label"
+        ]
+        edits = dict(labels.words.select("word", "head").drop_nulls().rows())
+        head = words.replace(regrouped(dict(zip(words, head, strict=True)), edits))
+    if labels and labels.facts["unlisted"] and label.count():
+        from listn.lexicon.queue import Learner
+
+        rows, accepted = label.is_not_null().arg_true(), label.drop_nulls() != "no"
+        learner = Learner(signals, score.to_numpy())
+        score = pl.Series(learner.held_out_log_odds(rows.to_numpy(), accepted.to_numpy()))
+    is_rejected = pl.col.label.eq_missing("no")
+    in_rejected_family = (is_rejected | pl.col.label.is_null()).all().over(
+        "head"
+    ) & is_rejected.any().over("head")
     learned = pl.lit((score - signals["score"]).round(2))
     table = (
         vocabulary.words.select(
@@ -34,7 +55,7 @@ def build_lexicon(
             standard=standard["standard"],
             known=pl.col.word.is_in(known["word"].implode()),
             kind=signals["kind"],
-            head=signals["head"],
+            head=head,
             expansion=signals["expansion"],
             reasons=pl.when(learned != 0)
             .then(
@@ -44,12 +65,14 @@ def build_lexicon(
             )
             .otherwise(pl.lit(signals["reasons"])),
         )
-        .hstack([*speakers, *trends])
+        .hstack([*speakers, *trends, label.alias("label")])
         .with_row_index("row")
-        .sort("score", "word", descending=[True, False])
+        .sort(is_rejected, in_rejected_family, -pl.col.score, "word")
         .with_row_index("rank", 1)
     )
     notice(f"The lexicon ranks {table.height:,} terms.")
+    if label.count():
+        tell_top_terms(table["word"])
     return Lexicon(table)
 
 

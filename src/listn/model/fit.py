@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
+import torch
 
 from listn.messages import InputError, log, notice
 from listn.model.adam import fit_adam
@@ -115,7 +116,11 @@ def fit_model(
     }
     used = {name: getattr(settings, name) for name in fit_settings(model, settings.solver)}
     used[settings.solver] = dict(vars(used[settings.solver]))
-    return Embeddings(tables, {"model": model, "steps": list(users), "settings": used} | record)
+    return Embeddings(
+        tables,
+        {"model": model, "steps": list(users), "settings": used, "torch": str(torch.__version__)}
+        | record,
+    )
 
 
 def validate_setting(

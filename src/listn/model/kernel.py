@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from listn.compiled import njit
+from listn.compiled import vectorised
 
 # Long rows pass over `y` together, a tile at a time, so that it is read from the cache. A tile has
 # at least this many rows of `y`, and this many cells of an average row.
@@ -16,7 +16,7 @@ TILE_ROWS, TILE_CELLS = 8192, 128
 def kernel_for(width: int) -> Callable[..., None]:
     """Compiled for one width, which lets the compiler keep a row in registers."""
 
-    @njit(nogil=True, fastmath=True, cache=True)
+    @vectorised
     def kernel(
         starts: np.ndarray,
         columns: np.ndarray,

@@ -41,11 +41,17 @@ def runs_by_method(table: pl.DataFrame) -> dict[str, list[np.ndarray]]:
     return {name: values for name, values in runs.items() if values}
 
 
-def combine_scores(tables: list[pl.DataFrame]) -> Scores:
+def gather_scores(tables: list[pl.DataFrame]) -> Scores:
     words = tables[0]["word"]
     columns = {column.name: column.to_numpy() for table in tables for column in table.drop("word")}
-    if "listn-ca/community" not in columns:
-        notice("LISTN-CA is left out: the posts have no threads.")
     by_seed = score_table(words, columns)
     means = {name: np.mean(runs, axis=0) for name, runs in runs_by_method(by_seed).items()}
     return Scores(by_seed, score_table(words, means))
+
+
+def combine_scores(tables: list[pl.DataFrame]) -> Scores:
+    """Of all methods."""
+    scores = gather_scores(tables)
+    if "listn-ca/community" not in scores.mean:
+        notice("LISTN-CA is left out: the posts have no threads.")
+    return scores

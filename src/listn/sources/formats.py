@@ -37,3 +37,7 @@ def container(path: Path) -> str:
 def field_key(name: object) -> str:
     """The spelling under which column names are compared."""
     return re.sub(r"[\s\-]+", "_", str(name).strip().lower())
+
+
+def journal_of(review: Path) -> Path:
+    return review.with_name(f".{review.name}.journal")

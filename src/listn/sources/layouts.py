@@ -111,10 +111,9 @@ class Match:
         is_own = field_key(self.fields.get("id", "id")) in ("id", "comment_id", "id_post")
         return self.layout.holds_edits and is_own
 
-    @property
-    def missing(self) -> list[str]:
+    def missing(self, required: tuple[str, ...] = REQUIRED) -> list[str]:
         held = {*self.fields, *(["text"] if "selftext" in self.fields else [])}
-        return [role for role in REQUIRED if role not in held]
+        return [role for role in required if role not in held]
 
 
 def match_layout(fields: list[str], columns: Mapping[Any, str]) -> Match:

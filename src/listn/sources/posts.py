@@ -12,7 +12,7 @@ from listn.periods import span
 from listn.sources.accounts import AccountTally
 from listn.sources.formats import container, field_key
 from listn.sources.frames import TABLE, table_records
-from listn.sources.layouts import Match, match_layout, with_unseen_fields
+from listn.sources.layouts import REQUIRED, Match, match_layout, with_unseen_fields
 from listn.sources.normalise import (
     bot_pattern,
     community_names,
@@ -48,7 +48,14 @@ def in_memory(batches: Iterable[pl.DataFrame]) -> pl.LazyFrame:
 class PostReader:
     """Yields batches of POSTS, none of which mixes months, and then has its `tally`."""
 
-    def __init__(self, source: Any, corpus: "Corpus", bots: Path, filtered: bool = True) -> None:
+    def __init__(
+        self,
+        source: Any,
+        corpus: "Corpus",
+        bots: Path,
+        filtered: bool = True,
+        required: tuple[str, ...] = REQUIRED,
+    ) -> None:
         """`source` is a path, or a pandas or Polars table. `filtered` applies the communities and
         dates in the settings."""
         self.communities = community_names(corpus.communities) if filtered else []
@@ -70,19 +77,19 @@ class PostReader:
                 source,
                 Encoding(corpus.encoding, "corpus.encoding"),
                 self.allowance,
-                lambda fields: not match_layout(fields, corpus.columns).missing,
+                lambda fields: not match_layout(fields, corpus.columns).missing(required),
             )
         self.times = TimeReader(corpus.date_order, self.records.day_zero)
-        self.match = self._recognise()
+        self.match = self._recognise(required)
         log.info(f"{self.path}: layout {self.match.layout.name}, fields {self.match.fields}")
 
-    def _recognise(self) -> Match:
+    def _recognise(self, required: tuple[str, ...]) -> Match:
         fields = self.records.fields
         if not fields:
             raise InputError(f"{self.path} holds no records. Remove it from `corpus.paths`.")
         match = match_layout(fields, self.columns)
-        if match.missing:
-            role = match.missing[0]
+        if missing := match.missing(required):
+            role = missing[0]
             named = self.columns.get(role)
             raise InputError(
                 f"{self.path} has no {role} column{f' named `{named}`' if named else ''}. "
@@ -106,11 +113,20 @@ class PostReader:
             self.declared_bots.update(batch["author"].filter(batch["declares_bot"]))
             yield from batch.with_columns(month).partition_by("month", include_key=False)
 
-    def _posts(self) -> Iterator[pl.DataFrame]:
+    def _placed(self) -> Iterator[pl.DataFrame]:
         is_convokit = self.match.layout.name == "ConvoKit" and self.path is not TABLE
         threads = convokit_threads(self.path) if is_convokit else None
         for batch in self.records.batches(self.match.fields):
-            batch = place(batch, self.match, self.path, threads)
+            yield place(batch, self.match, self.path, threads)
+
+    def every_record(self) -> Iterator[pl.DataFrame]:
+        """id, time, community and text, with none dropped. The id is as the file has it."""
+        for batch in self._placed():
+            posts = to_posts(batch.lazy(), self.match, self.bots).select("community", "text")
+            yield batch.select("id", time=self._seconds(batch)).hstack(posts.collect())
+
+    def _posts(self) -> Iterator[pl.DataFrame]:
+        for batch in self._placed():
             inside = pl.col.community.is_in(self.communities) if self.communities else pl.lit(True)
             self.accounts.add(batch.select("author", "name", inside=inside))
             batch = self._keep(batch, inside, "other_community")
@@ -126,13 +142,18 @@ class PostReader:
         self.dropped[reason] += batch.height - kept.height
         return kept
 
-    def _in_range(self, batch: pl.DataFrame) -> pl.DataFrame:
+    def _seconds(self, batch: pl.DataFrame) -> pl.Series:
         seconds, faults = self.times.read(batch["time"])
         for row, cause in faults:
             self.allowance.spend(batch["line"][row], cause)
             # The allowance counts it; it must not also count as a post with no time.
             self.dropped["no_time"] -= 1
-        batch = self._keep(batch.with_columns(time=seconds), pl.col.time.is_not_null(), "no_time")
+        return seconds
+
+    def _in_range(self, batch: pl.DataFrame) -> pl.DataFrame:
+        batch = self._keep(
+            batch.with_columns(time=self._seconds(batch)), pl.col.time.is_not_null(), "no_time"
+        )
         if self.start:
             batch = self._keep(batch, pl.col.time >= span(self.start)[0], "outside_dates")
         if self.end:

@@ -22,7 +22,8 @@ MAX_RECORD_BYTES = 16 * 2**20
 @dataclass(frozen=True)
 class Encoding:
     name: str = "utf-8"
-    setting: str = "table_encoding"
+    # The setting with which the user could choose another.
+    setting: str | None = "table_encoding"
 
 
 def _open_zstd(path: Path, mode: Literal["rb"]) -> Any:
@@ -71,9 +72,10 @@ def open_text(path: Path, encoding: Encoding) -> Iterator[IO[str]]:
         try:
             yield io.TextIOWrapper(stream, codec, newline="")
         except UnicodeError:
+            other = f", or set `{encoding.setting}` to its encoding, such as cp1252 or utf-16"
             raise InputError(
-                f"{path} is not {encoding.name.upper()} text. Save it as UTF-8, or set "
-                f"`{encoding.setting}` to its encoding, such as cp1252 or utf-16."
+                f"{path} is not {encoding.name.upper()} text. Save it as UTF-8"
+                f"{other * bool(encoding.setting)}."
             ) from None
 
 

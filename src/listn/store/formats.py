@@ -14,6 +14,7 @@ import polars as pl
 
 from listn.store.paths import RESULTS
 from listn.store.whole import replacing
+from listn.text.spreadsheet import FORMULA
 
 # Small groups let a concordance fetch one post without unpacking a month.
 POSTS_ROW_GROUP = 16_384
@@ -22,7 +23,7 @@ POSTS_ROW_GROUP = 16_384
 def as_text_only(table: pl.DataFrame) -> pl.DataFrame:
     """For a CSV: no text can be taken for a spreadsheet's formula."""
     return table.with_columns(
-        pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"),
+        pl.col(pl.String).str.replace(FORMULA, "'$1"),
         pl.col(pl.Float32, pl.Float64).cast(pl.Float64).round_sig_figs(7),
     )
 

@@ -14,6 +14,7 @@ BOTS = PROJECT / "resources" / "bots.txt"
 RESULTS = Path("results")
 PROVENANCE, OUTDATED = RESULTS / "provenance", RESULTS / "outdated"
 SHEETS, SIMULATED = RESULTS / "annotation", RESULTS / "simulation"
+REVIEWS = Path("reviews")
 DOWNLOADS = Path("resources/downloads")
 # What one run of the workflow leaves for its jobs and for the next run.
 STATE = Path(".snakemake/listn")
@@ -72,6 +73,7 @@ VERDICTS = {
     "agreement": "results/annotation/agreement.json",
     "disagreements": "results/annotation/disagreements.csv",
 }
+LABELS = {"words": "results/labels/labels.parquet", "facts": "results/labels/labels.json"}
 SAMPLE, BLANK_SHEET = "results/labels/sample.parquet", "results/labels/blank.xlsx"
 
 EMBEDDINGS = "results/model/{model}"
@@ -87,7 +89,7 @@ SCORES = {"by_seed": "results/scores/by_seed.parquet", "mean": "results/scores.p
 
 SIGNALS = "results/scores/signals.parquet"
 SUBGROUPS = "results/subgroups"
-SPEAKERS, TRENDS = "results/analysis/speakers.parquet", "results/analysis/trends.parquet"
+SPEAKERS, TRENDS = "results/analysis/speakers", "results/analysis/trends"
 SUBGROUP_TABLE = "results/subgroups.csv"
 LEXICON = {
     "evidence": "results/analysis/evidence.parquet",
@@ -95,7 +97,13 @@ LEXICON = {
     "shared": "results/lexicon.csv",
 }
 CREDITS = "results/credits.md"
-TERMS = "results/analysis/terms.parquet"
+GLOSSARY = {
+    "entries": "results/analysis/glossary.parquet",
+    "liwc": "results/glossary.dic",
+    "quanteda": "results/glossary.yml",
+    "shared": "results/glossary.csv",
+}
+METHODS = "results/methods.md"
 BY_STEP = "results/lexicon_by_step.parquet"
 SPECIALISATION = {
     "table": "results/table3.csv",

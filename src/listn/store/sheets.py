@@ -21,11 +21,6 @@ def is_blank(sheet: Path) -> bool:
     return _seal(sheet).exists() and checksum(sheet) in _seal(sheet).read_text().split()
 
 
-def edited_sheets() -> list[Path]:
-    own = [*SHEETS.glob("sheet.xlsx"), *sorted(SHEETS.glob("sheet-[0-9]*.xlsx"))]
-    return [sheet for sheet in own if not is_blank(sheet)]
-
-
 def _is_open(sheet: Path) -> bool:
     locks = (f"~${sheet.name}", f".~lock.{sheet.name}#")  # Excel's and LibreOffice's
     return any(sheet.with_name(lock).exists() for lock in locks)

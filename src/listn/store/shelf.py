@@ -1,12 +1,14 @@
 """Asking for a study's values, whether a job of the workflow or a notebook holds them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
+from listn.model.variants import LISTN_C
 from listn.store import slots
-from listn.values import StepTokens, Stream
+from listn.values import Explored, Lexicon, Searchable, StepTokens, Stream, Tokens, presence_by_step
 
 if TYPE_CHECKING:
     from listn.settings import Settings
@@ -43,5 +45,36 @@ class Shelf(ABC):
     def stream(self) -> Stream:
         return Stream.join(self.each_step(slots.STREAM))
 
+    def searchable(self, terms: list[str]) -> Iterator[Searchable]:
+        """The vocabulary's stream is far quicker to read, and serves where it holds the terms."""
+        vocabulary = self.get(slots.VOCABULARY)
+        words = vocabulary.words["word"]
+        in_vocabulary = words.is_in(terms).sum() == len(terms)
+        for name in self.step_names():
+            if in_vocabulary:
+                stream = self.get(slots.STREAM, step=name)
+                lengths, posts = stream.posts["entries"].to_numpy(), stream.posts
+                yield Searchable(name, Tokens(words, stream.words, lengths, pl.DataFrame()), posts)
+            else:
+                step = self.step_tokens(name)
+                posts = step.posts.collect().with_columns(user=vocabulary.writers(step))
+                yield Searchable(name, step.stream(), posts)
+
+    def presence(self) -> pl.DataFrame:
+        return presence_by_step(self.each_step(slots.COUNTS))
+
     def content(self) -> dict[str, pl.LazyFrame]:
         return {step: counts.content for step, counts in self.each_step(slots.COUNTS).items()}
+
+    def explored(self, lexicon: Lexicon) -> Explored:
+        return Explored(
+            lexicon,
+            self.get(slots.SIGNALS),
+            self.get(slots.SUBGROUPS),
+            self.get(slots.SPEAKERS),
+            self.get(slots.TRENDS),
+            self.presence(),
+            self.get(slots.CENSUS),
+            self.get(slots.VOCABULARY),
+            self.get(slots.EMBEDDINGS, model=LISTN_C),
+        )

@@ -61,15 +61,23 @@ _CHUNKS: Rules = [
     (rf"\\([_*])|{_INVISIBLE}", "$1"),
     (r"\u200d(\P{Extended_Pictographic}|$)", "$1"),
     (r"(\p{L})[´`‘′](\p{L})", "$1'$2"),
+    (r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*", " "),
+]
+# Word boundaries are slow to match, so each of these runs only where its first pattern is found.
+_ADDRESSES = [
+    # An address or a mention. In gl@ze or amig@s, few letters follow the sign.
     (
-        r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*"
-        # An address or a mention. In gl@ze or amig@s, few letters follow the sign.
-        r"|[\w.+\-]*@[\w.\-]*(?:\.\w|[\d_\-]|\w{6})(?:[\w.\-]*\w)?"
-        r"|\B@[\w.\-]*\w|[\w.+\-]{4,}@[\w.\-]{2,}\w"
-        rf"|[\w.\-]*\w\.(?:(?:{_DOMAINS}|{_FILE_TYPES})\b|[a-z]{{2,}}/)\S*"
-        r"|/?\b[ur]/[\w\-]+|\B:[a-z][a-z0-9_+\-]+:\B",
-        " ",
+        "@",
+        r"[\w.+\-]*@[\w.\-]*(?:\.\w|[\d_\-]|\w{6})(?:[\w.\-]*\w)?"
+        r"|\B@[\w.\-]*\w|[\w.+\-]{4,}@[\w.\-]{2,}\w",
     ),
+    (
+        rf"(?i)\.(?:{_DOMAINS}|{_FILE_TYPES}|[a-z]{{2,}}/)",
+        rf"(?i)[\w.\-]*\w\.(?:(?:{_DOMAINS}|{_FILE_TYPES})\b|[a-z]{{2,}}/)\S*",
+    ),
+    (r"[urUR]/|:[a-zA-Z]", r"(?i)/?\b[ur]/[\w\-]+|\B:[a-z][a-z0-9_+\-]+:\B"),
+]
+_EMPHASIS: Rules = [
     # Stars for emphasis. Those in f**k have a letter on both sides, and no partner.
     (r"(^|[^\p{L}*])\*+(?:([^*\s]+)\*+)?|~~", "$1$2"),
     (r"\*+([^\p{L}*]|$)", "$1"),
@@ -108,7 +116,11 @@ def clean_blocks(texts: pl.Series, markdown: bool) -> pl.Series:
 
 
 def clean_chunks(chunks: pl.Series) -> pl.Series:
-    return _apply(chunks, _CHUNKS)
+    chunks = _apply(chunks, _CHUNKS)
+    for sign, address in _ADDRESSES:
+        at = chunks.str.contains(sign).arg_true()
+        chunks = chunks.scatter(at, chunks.gather(at).str.replace_all(address, " "))
+    return _apply(chunks, _EMPHASIS)
 
 
 def clean(texts: pl.Series, markdown: bool) -> pl.Series:

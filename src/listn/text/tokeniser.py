@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow.compute as pc
 
+from listn.text.chunks import expand_chunks, split_chunks
 from listn.text.cleaning import clean, clean_blocks, clean_chunks
 from listn.text.name_keys import JOINED_NAME, name_key
 from listn.values import Tokens
@@ -59,30 +60,6 @@ def encode(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     return values.gather(examples), places
 
 
-def _expand(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    word_ids: np.ndarray,
-    firsts: np.ndarray,
-    sizes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Replace each chunk by its words, and move the texts' offsets to match.
-
-    Nearly every chunk is one word, so that is done first and the others are patched in.
-    """
-    single = np.full(len(sizes), -1, np.int32)
-    single[sizes == 1] = word_ids[firsts[sizes == 1]]
-    ids = single[codes]
-    is_single = ids >= 0
-    odd = np.flatnonzero(~is_single)
-    counts = sizes[codes[odd]]
-    before = np.concatenate([[0], np.cumsum(counts)])
-    inner = np.repeat(firsts[codes[odd]] - before[:-1], counts) + np.arange(before[-1])
-    ids = np.insert(ids[is_single], np.repeat(odd - np.arange(len(odd)), counts), word_ids[inner])
-    passed = np.searchsorted(odd, offsets)
-    return ids, offsets - passed + before[passed]
-
-
 def _summed(table: pl.DataFrame, rows: np.ndarray, size: int) -> pl.DataFrame:
     return pl.DataFrame(
         {column.name: np.bincount(rows, column, size).astype(float) for column in table}
@@ -130,17 +107,20 @@ class Tokeniser:
         return cls(settings.text.tokeniser, settings.language, settings.text.markdown)
 
     def split(
-        self, texts: pl.Series, boundaries: bool = False, handles: pl.Series | None = None
+        self,
+        texts: pl.Series,
+        boundaries: bool = False,
+        handles: pl.Series | None = None,
+        forms: bool = True,
     ) -> Tokens:
         """Clean and tokenise. A chunk whose `name_key` is among `handles` is a mention."""
+        texts = texts.fill_null("")
         size = _bytes(texts).sum()
         texts = (clean if self.recipe == "nltk" else clean_blocks)(texts, self.markdown)
         removed = size - _bytes(texts).sum()
         if self.recipe == "nltk":
             texts = _nltk_split(texts)
-        chunked = texts.str.replace_all("\n", " . ", literal=True).str.split(" ")
-        offsets = np.concatenate([[0], np.cumsum(chunked.list.len().to_numpy(), dtype=np.int64)])
-        chunks, codes = encode(chunked.explode(empty_as_null=False).cast(pl.String))
+        chunks, codes, offsets = split_chunks(texts)
 
         # Most distinct chunks are a bare word and perhaps a stop, which no rule changes.
         marked = chunks.str.contains(r"^[A-Za-z]*[.,!?]?$").not_().arg_true()
@@ -157,11 +137,13 @@ class Tokeniser:
         words, word_ids = encode(
             spelled.filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
         )
-        firsts = np.cumsum(sizes) - sizes
-        ids, ends = _expand(codes, offsets, word_ids, firsts, sizes)
-        forms = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
-        forms = _summed(forms, word_ids[firsts[sizes > 0]], len(words))
-        return Tokens(words, ids, np.diff(ends), forms, int(size), int(removed))
+        firsts = np.concatenate([[0], np.cumsum(sizes)])
+        ids, lengths = expand_chunks(codes, offsets, word_ids, firsts, int(uses @ sizes))
+        written = pl.DataFrame()
+        if forms:
+            written = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
+            written = _summed(written, word_ids[firsts[:-1][sizes > 0]], len(words))
+        return Tokens(words, ids, lengths, written, int(size), int(removed))
 
     def _words_of(self, folded: pl.Series, boundaries: bool) -> pl.Series:
         if self.recipe == "nltk":
@@ -199,7 +181,7 @@ class Tokeniser:
     def terms(self, entries: Sequence[str]) -> list[str]:
         """Each entry of a word list as the corpus would spell it; empty if it could not."""
         texts = pl.Series(entries, dtype=pl.String).str.strip_chars()
-        tokens = self.split(texts)
+        tokens = self.split(texts, forms=False)
         words = tokens.words.gather(tokens.ids).to_list()
         ends = np.cumsum(tokens.lengths).tolist()
         # "51% attack" must not turn into "attack".

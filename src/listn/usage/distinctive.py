@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from listn.usage.contrast import discoveries, each_against_rest
-from listn.usage.moments import moments
-from listn.values import Stream, conform
+from listn.usage.moments import Moments, moments
+from listn.values import Speakers, Stream, breakdown, conform
 
 PROFILE = {
     "count": pl.Int64,
@@ -18,17 +18,15 @@ PROFILE = {
 
 
 def profiles(
-    stream: Stream, sides: np.ndarray, count: int, tested: np.ndarray, min_members: int
+    counted: list[Moments], tested: np.ndarray, min_members: int
 ) -> Iterator[pl.DataFrame]:
     """For each side, a row for each word: its count, users and per_million, and `distinctive`.
 
     That is the least log2 ratio of its rate to all others' that the counts support, with 95%
     confidence. It is null unless enough people use the word there, and surely more than elsewhere.
-    `sides` has each post's side from 0, or `count` for posts that are only among the others.
     `tested` marks the words that may be distinctive.
     """
-    counted = moments(stream, sides, count + 1, len(tested))
-    for side, found in zip(counted[:count], each_against_rest(counted), strict=False):
+    for side, found in zip(counted, each_against_rest(counted), strict=True):
         is_sure = np.zeros_like(tested)
         is_sure[tested] = discoveries(found.z[tested])
         is_distinctive = is_sure & (found.z > 0) & (side.users >= min_members)
@@ -37,25 +35,21 @@ def profiles(
         yield conform(dict(zip(PROFILE, columns, strict=True)), PROFILE).fill_nan(None)
 
 
-def find_speakers(
-    stream: Stream, members: pl.DataFrame, words: int, min_members: int
-) -> pl.DataFrame:
-    """Each word's `subgroup`: where its rate is highest, if it is `distinctive` there."""
+def find_speakers(stream: Stream, members: pl.DataFrame, words: int, min_members: int) -> Speakers:
+    """Each word's `subgroup` is where its rate is highest, if it is `distinctive` there."""
     labels = members["subgroup"].to_numpy() - 1
-    groups = list(
-        profiles(
-            stream,
-            labels[stream.posts["user"]],
-            labels.max() + 1,
-            np.ones(words, bool),
-            min_members,
-        )
-    )
+    counted = moments(stream, labels[stream.posts["user"]], labels.max() + 1, words)
+    groups = list(profiles(counted, np.ones(words, bool), min_members))
     rates, scores = (
         np.array([group[name] for group in groups]) for name in ("per_million", "distinctive")
     )
     best = rates.argmax(axis=0)
     table = pl.DataFrame({"subgroup": best + 1, "distinctive": scores[best, np.arange(words)]})
-    return table.fill_nan(None).with_columns(
+    table = table.fill_nan(None).with_columns(
         subgroup=pl.when(pl.col.distinctive.is_not_null()).then("subgroup")
     )
+    figures = (
+        np.array([getattr(side, name) for side in counted])
+        for name in ("count", "users", "tokens", "members")
+    )
+    return Speakers(table, breakdown(pl.Series(range(1, len(counted) + 1)), *figures))

@@ -13,34 +13,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from listn.compiled import njit
+from listn.compiled import compiled
 from listn.values import Stream
 
+# A post's words are touched this many posts ahead, so that they are in the cache when needed.
+AHEAD = 6
 
-@njit(nogil=True, cache=True)
+
+@compiled
 def _sums(
     words: np.ndarray,
-    starts: np.ndarray,
+    firsts: np.ndarray,
+    ends: np.ndarray,
     tokens: np.ndarray,
     clusters: np.ndarray,
-    posts: np.ndarray,
     size: int,
-) -> np.ndarray:
+) -> tuple[np.ndarray, int]:
     """(size + 1) by 4: for each word Σx, Σ[x > 0], Σx² and Σxn. The last row has n in place of x.
 
-    `posts` are in the order of their clusters.
+    Post p is `words[firsts[p] : ends[p]]`, and the posts of a cluster are together. The second
+    result only keeps the compiler from dropping the reads ahead.
     """
     sums = np.zeros((size + 1, 4))
-    # The open cluster's counts, and the words that it has used.
+    # The open cluster's counts, and the words that it has used. Unsigned places need no check.
     own, used = np.zeros(size, np.int32), np.empty(size + 1, np.uint32)
-    distinct = length = 0
-    for place, post in enumerate(posts):
-        for word in words[starts[post] : starts[post + 1]]:
+    distinct, length, touched, last = np.uint64(0), 0, 0, len(firsts) - 1
+    for post in range(last + 1):
+        soon = min(post + AHEAD, last)
+        if firsts[soon] < ends[soon]:
+            touched += words[firsts[soon]] + words[ends[soon] - 1]
+        for word in words[firsts[post] : ends[post]]:
             used[distinct] = word
-            distinct += own[word] == 0
+            distinct += np.uint64(own[word] == 0)
             own[word] += 1
         length += tokens[post]
-        if place + 1 == len(posts) or clusters[posts[place + 1]] != clusters[post]:
+        if post == last or clusters[post + 1] != clusters[post]:
             for word in used[:distinct]:
                 count, own[word] = float(own[word]), 0
                 sums[word, 0] += count
@@ -50,11 +57,11 @@ def _sums(
             sums[size, 0] += length
             sums[size, 1] += 1
             sums[size, 2] += float(length) * length
-            distinct = length = 0
-    return sums
+            distinct, length = np.uint64(0), 0
+    return sums, touched
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _in_order_of(keys: np.ndarray, items: np.ndarray) -> np.ndarray:
     """A stable counting sort of `items` by `keys[item]`, several times as fast as argsort."""
     places = np.zeros(keys.max() + 2 if len(keys) else 1, np.int64)
@@ -113,7 +120,14 @@ def moments(stream: Stream, sides: np.ndarray, count: int, words: int) -> list[M
     def by(clusters: np.ndarray) -> list[np.ndarray]:
         ordered = _in_order_of(side, _in_order_of(clusters, chosen))
         return [
-            _sums(stream.words, starts, tokens, clusters, posts, words)
+            _sums(
+                stream.words,
+                starts[posts],
+                starts[1:][posts],
+                tokens[posts],
+                clusters[posts],
+                words,
+            )[0]
             for posts in np.split(ordered, ends[:-1])
         ]
 

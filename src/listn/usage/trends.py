@@ -12,8 +12,8 @@ import polars as pl
 from listn.messages import listing, notice
 from listn.periods import is_thin
 from listn.usage.contrast import Z_95, contrast, discoveries
-from listn.usage.moments import moments
-from listn.values import Stream
+from listn.usage.moments import Moments, moments
+from listn.values import Stream, Trends, breakdown
 
 # The smaller communities count as one.
 MOST_COMMUNITIES, LARGE_SHARE = 100, 0.1
@@ -106,8 +106,18 @@ def _past_peak(series: _Series, tokens: np.ndarray, reach: int) -> tuple[np.ndar
     return stands_out & (rise >= 2) & (rise_z >= Z_95) & is_off & (fall <= 1 / 2), is_off
 
 
-def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
-    """A row for each word, with the columns of lexicon.csv from `first_step` to `course`."""
+def _by_community(strata: list[tuple[Moments, Moments]], largest: pl.Series) -> pl.DataFrame:
+    """The last row, which has no name, is all the others. People may be in both halves."""
+    return breakdown(
+        largest.extend_constant(None, 1),
+        np.array([late.count + early.count for late, early in strata]),
+        np.array([np.maximum(late.users, early.users) for late, early in strata]),
+        np.array([late.tokens + early.tokens for late, early in strata]),
+        np.array([max(late.members, early.members) for late, early in strata]),
+    )
+
+
+def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
     names, step = stream.steps, stream.posts["step"].to_physical().to_numpy().astype(int)
     community, largest = _communities(stream.posts)
     size = len(largest) + 1
@@ -137,16 +147,19 @@ def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
     reaches = {0, len(names) // 8}
     peaked, is_off_peak = np.any([_past_peak(series, written, reach) for reach in reaches], axis=0)
     arrival, origin = _origin(series, min_members)
-    # A cautious rate, so that one use in a thin step does not win.
-    peak = ((count - 0.999 * np.sqrt(count)) / np.maximum(written, 1)[:, None]).argmax(axis=0)
+    # Among the steps with several users, as a chart shows it. If there is none, by a cautious rate,
+    # so that one use in a thin step does not win.
+    several = users >= min_members
+    uses = np.where(several.any(axis=0), count * several, count - 0.999 * np.sqrt(count))
+    peak = (uses / np.maximum(written, 1)[:, None]).argmax(axis=0)
     is_measured = trend.margin < 1e3
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             "first_step": names.gather((count > 0).argmax(axis=0)),
             "arrival": names.gather(pl.Series(arrival).replace(-1, None)),
             "origin": origin,
             "peak_step": names.gather(peak),
-            "trend": trend.log_ratio,
+            "trend": np.where(is_measured, trend.log_ratio, np.nan),
             "trend_low": np.where(is_measured, trend.low, np.nan),
             "trend_high": np.where(is_measured, trend.high, np.nan),
             "course": np.select(
@@ -156,3 +169,7 @@ def find_trends(stream: Stream, words: int, min_members: int) -> pl.DataFrame:
             ),
         }
     ).fill_nan(None)
+    members = np.array([one.members for one in by_step])
+    return Trends(
+        table, breakdown(names, count, users, written, members), _by_community(strata, largest)
+    )

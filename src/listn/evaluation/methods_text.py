@@ -1,0 +1,140 @@
+"""A methods paragraph with this run's own figures, for a paper to start from."""
+
+import platform
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from listn import __version__
+from listn.glossary.families import KNOWN
+from listn.lexicon.credits import credits
+from listn.lexicon.learning import FEWEST_SEEDS
+from listn.messages import listing
+from listn.values import Census, Embeddings, Glossary, Labels, Lexicon, Vocabulary
+
+if TYPE_CHECKING:
+    from listn.settings import Settings
+
+DE_KOCK = (
+    "De Kock, C. (2025). Inducing lexicons of in-group language with socio-temporal context. "
+    "*Proceedings of ACL 2025*. arXiv:2409.19257."
+)
+SNAKEMAKE = (
+    "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. *F1000Research*, 10, 33."
+)
+WORDFREQ = "Speer, R. (2022). *wordfreq*, version 3. doi:10.5281/zenodo.7199437."
+COHEN = (
+    "Cohen, J. (1960). A coefficient of agreement for nominal scales. *Educational and "
+    "Psychological Measurement*, 20(1), 37-46."
+)
+
+
+def _some(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _corpus(census: Census, vocabulary: Vocabulary, settings: "Settings") -> str:
+    account, filters, steps = census.summary, vocabulary.summary, census.step_names
+    dropped = [
+        f"{count:,} {reason.replace('_', ' ')}" for reason, count in account["dropped"].items()
+    ]
+    foreign, unit = filters["posts_in_other_languages"], settings.corpus.step
+    return (
+        f"We read {account['posts_read']:,} posts and kept {account['posts_kept']:,}"
+        + f" (dropped: {listing(dropped, 30)})" * bool(dropped)
+        + f", in {_some(len(steps), unit)} from {steps[0]} to {steps[-1]}."
+        + f" Of these, {foreign:,} in other languages were left out." * bool(foreign)
+        + f" Removing quotations, code, links and markup took {filters['text_removed']:.1%} of the "
+        f"text. We analysed the {filters['users_kept']:,} of {filters['members']:,} members who "
+        f"posted in at least {_some(filters['min_steps'], unit)}, who wrote "
+        f"{vocabulary.users['posts'].sum():,} posts, and the {filters['words_kept']:,} "
+        f"{'words and phrases' if settings.phrases else 'words'} that at least "
+        f"{filters['min_users']} of them used, after withholding "
+        f"{filters['words_that_are_names']:,} that were members' names."
+    )
+
+
+def _ranking(fit: Embeddings, lexicon: Lexicon, is_wordfreq: bool, language: str) -> str:
+    model, known = fit.record["settings"], int(lexicon.evidence["known"].sum())
+    background = f"wordfreq (`{language}`; Speer, 2022)" if is_wordfreq else "our own background"
+    solver = "alternating least squares" if model["solver"] == "als" else "Adam"
+    ending = "converged" if fit.record["converged"] else "reached its limit"
+    return (
+        f"Each member's words at each step were weighted by positive PMI against {background}, and "
+        f"the matrices factorised over time with LISTN-C (De Kock, 2025): {model['dimensions']} "
+        f"dimensions, λ1 = {model['lambda1']:g}, λ2 = {model['lambda2']:g} and a weight of "
+        f"{model['zero_weight']:g} on empty cells, by {solver}, which {ending} after "
+        f"{_some(len(fit.record['losses']), fit.record['unit'])}. Words were ranked by LISTN's "
+        "recommended score, a model of their use, spelling and neighbours that was trained on "
+        "model-labelled words of other corpora"
+        + f", and by their likeness to {known:,} known terms" * (known >= FEWEST_SEEDS)
+        + "."
+    )
+
+
+def _validation(labels: Labels, glossary: Glossary) -> str:
+    words, kappa = labels.words["label"], labels.facts["kappa"]
+    if not words.count():
+        return "No word of the ranking has been checked by an annotator."
+    entries, ties = (
+        glossary.entries,
+        int((words.is_null() & (labels.words["annotators"] > 0)).sum()),
+    )
+    known, shared = (
+        int((entries["label"] == KNOWN).sum()),
+        int((labels.words["annotators"] > 1).sum()),
+    )
+    return (
+        f"{_some(labels.facts['annotators'], 'annotator')} labelled {words.count() + ties:,} "
+        f"words, of which {(words != 'no').sum():,} were accepted and "
+        f"{(words == 'no').sum():,} rejected"
+        + f", with {ties:,} left in dispute" * bool(ties)
+        + "."
+        + (
+            f" On the {shared:,} words with more than one label, the mean pairwise Cohen's (1960) "
+            f"kappa was {kappa:.2f}."
+            if kappa is not None
+            else ""
+        )
+        + f" With inflections and spellings grouped, the glossary has {entries.height:,} entries"
+        + f", {known:,} of them from lists of known terms" * bool(known)
+        + "."
+    )
+
+
+def describe_methods(
+    census: Census,
+    vocabulary: Vocabulary,
+    fit: Embeddings,
+    lexicon: Lexicon,
+    labels: Labels,
+    glossary: Glossary,
+    settings: "Settings",
+    is_wordfreq: bool,
+    snakemake: str,
+) -> str:
+    libraries = {"Python": platform.python_version(), "PyTorch": fit.record["torch"]}
+    libraries |= {
+        name: version(name.lower()) for name in ("Polars", "NumPy", "scikit-learn", "wordfreq")
+    }
+    software = (
+        f"We used LISTN {__version__} under Snakemake {snakemake} (Mölder et al., 2021), with "
+        f"{listing(f'{name} {number}' for name, number in libraries.items())}."
+    )
+    references = [
+        *[COHEN] * (labels.facts["kappa"] is not None),
+        DE_KOCK,
+        SNAKEMAKE,
+        *[WORDFREQ] * is_wordfreq,
+    ]
+    paragraphs = [
+        "# Methods",
+        *["**These posts are simulated.**"] * census.summary["simulated"],
+        _corpus(census, vocabulary, settings),
+        _ranking(fit, lexicon, is_wordfreq, settings.language),
+        _validation(labels, glossary),
+        software,
+        "## References",
+        "\n".join(f"- {reference}" for reference in references),
+        credits(is_wordfreq),
+    ]
+    return "\n\n".join(paragraphs)

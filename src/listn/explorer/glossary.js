@@ -1,0 +1,31 @@
+// The accepted terms.
+
+const ENTRY_COLUMNS = [
+  { title: "Term", className: "pinned", cell: (entry) => termLink(entry.term) },
+  { title: "Variants", className: "prose", cell: (entry) => [entry.variants].flat().join(", ") },
+  { title: "Definition", className: "prose", cell: (entry) => entry.definition },
+  {
+    title: "Verdict", className: "text",
+    cell: ({ label, annotators, agreement }) => [tag(label), annotators > 1 && ` ${Math.round(agreement * annotators)} of ${annotators} agree`],
+  },
+];
+
+function showGlossary() {
+  if (!data.glossary.length) {
+    return [prose("No word has been accepted yet. Label some with `listn review` or in a sheet, and run the workflow again.")];
+  }
+  const columns = [
+    ...ENTRY_COLUMNS,
+    { title: "Uses", hint: "Of all its forms", cell: (entry) => number(entry.count) || "hidden" },
+    steps.length > 1 && { title: "Over time", cell: (entry) => spark((entry.step_rates ?? []).map((rate) => rate ?? FEW)) },
+    data.parts.communities.names.length > 1
+      && { title: "Most used in, per million words", className: "prose note", cell: (entry) => entry.by_community?.split("; ").slice(0, 2).join("; ") },
+  ];
+  return [
+    element("h2", {}, `Glossary: ${some(data.glossary.length, "term")}`),
+    note("An entry for each accepted family. The verdict `known` marks a term from your lists that nobody has labelled. glossary.csv has the same entries."),
+    table(columns.filter(Boolean), data.glossary, { id: "glossary" }),
+  ];
+}
+
+VIEWS.glossary = { title: "Glossary", show: showGlossary };

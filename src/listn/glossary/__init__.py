@@ -1,0 +1,1 @@
+"""The accepted terms: their entries, their dictionaries, and finding them in other posts."""

@@ -1,0 +1,1 @@
+"""`listn review`: the explorer on this machine, with uses in context and labelling."""
