@@ -169,3 +169,15 @@ def simulated_files(folder, language="en", **size):
     truth = community.truth
     truth.select("word", label=(pl.col.kind == "term").cast(int)).write_csv(folder / "labels.csv")
     return pl.read_parquet(folder / "posts.parquet"), set(truth.filter(kind="term")["word"])
+
+
+def data_in(page):
+    """What an explorer holds, with each term as a dict."""
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text())[1])
+    return data, [dict(zip(data["columns"], row, strict=True)) for row in data["terms"]]
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)

@@ -9,8 +9,9 @@ import polars as pl
 import pytest
 
 from listn.evaluation.sheet import hide_names, workbook
-from listn.labels.annotations import merge_annotations, read_sheet
+from listn.labels.annotations import merge_annotations
 from listn.labels.categories import read_categories
+from listn.labels.sheets import read_sheet
 from listn.labels.test_set import load_test_set, read_test_set
 from listn.labels.values import row_key
 from listn.labels.wordlists import read_word_list
@@ -21,6 +22,14 @@ from listn.sources.streams import Encoding
 from listn.text.tokeniser import Tokeniser
 
 HOW = (Tokeniser(), Encoding())
+
+
+def labels_in(path):
+    sheet = read_sheet(path, *HOW)
+    return {
+        column: {word: entry.label for word, entry in sheet.entries(column).items()}
+        for column in sheet.label_columns
+    }
 
 
 def saved(folder, name, text):
@@ -53,7 +62,7 @@ def test_tables_as_spreadsheets_save_them(table):
     labelled = table(["label", "word"], [1, "Raku "], ["no", "null"], ["", "grog"])
     assert read_test_set(labelled, *HOW).rows() == [("raku", True), ("null", False)]
     assert read_word_list(labelled, *HOW) == ["raku", "null", "grog"]
-    assert list(read_sheet(labelled, *HOW).values()) == [{"raku": "in-group", "null": "no"}]
+    assert list(labels_in(labelled).values()) == [{"raku": "in-group", "null": "no"}]
     categories = table(["subreddit", "category"], ["/r/Clay/", "Craft"], ["kiln", "craft"])
     assert read_categories(categories, Encoding()) == {"clay": "Craft", "kiln": "Craft"}
 
@@ -79,7 +88,7 @@ def test_word_lists_as_people_type_them(tmp_path, name, text):
 
 def test_only_and_all_annotators_columns_are_read(tmp_path):
     path = saved(tmp_path, "s.csv", "word,standard,subgroup,label,expert\nraku,false,1,yes,no\n")
-    assert read_sheet(path, *HOW) == {"label": {"raku": "in-group"}, "expert": {"raku": "no"}}
+    assert labels_in(path) == {"label": {"raku": "in-group"}, "expert": {"raku": "no"}}
 
 
 def test_ambiguous_lists_and_half_sorted_sheets_are_refused(tmp_path):
@@ -123,7 +132,7 @@ def test_repeated_test_rows(tmp_path, mode, expected):
 def test_a_column_is_an_annotator_or_is_not_or_is_asked_about(tmp_path, header, rows, expected):
     path = saved(tmp_path, "s.csv", f"{header}\nraku,{rows[0]}\npot,{rows[1]}\n")
     if expected:
-        assert read_sheet(path, *HOW).keys() == expected
+        assert labels_in(path).keys() == expected
     else:
         with pytest.raises(InputError, match="may be an annotator's"):
             read_sheet(path, *HOW)
@@ -155,7 +164,7 @@ def test_a_sheet_keeps_text_as_text_and_survives_a_changed_word(tmp_path):
     ]
     book.active["B2"], book.active["C2"] = "WAHR", "no"
     book.save(tmp_path / "s.xlsx")
-    assert read_sheet(tmp_path / "s.xlsx", *HOW) == {"label": {"true": "no"}}
+    assert labels_in(tmp_path / "s.xlsx") == {"label": {"true": "no"}}
 
 
 def test_names_are_hidden_in_examples():

@@ -4,11 +4,10 @@ import json
 import random
 import re
 
-import numpy as np
 import openpyxl
 import pytest
 
-from support import APRIL, TINY, Project, chatter, comment, merged, ndjson
+from support import APRIL, TINY, Project, chatter, comment, data_in, merged, ndjson
 
 # What an account is called, and what others type.
 NAMES = {
@@ -125,14 +124,8 @@ def test_the_posts_of_a_small_community_do_not_follow_from_the_total(project):
 
 
 def test_no_hidden_figure_in_the_explorer_follows_from_the_shown_ones(project):
-    text = (project.results / "report.html").read_text()
-    data = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
-    active = np.array([group["members"] for group in data["subgroups"]], float) != 0
-    hidden_somewhere = 0
-    for term in data["terms"]:
-        hidden = np.isnan(np.array(term["rates"], float)) & active
-        total_shown = ~np.isnan(np.array(term["overall"], float))
-        assert not (total_shown & (hidden.sum(axis=0) == 1)).any(), term["word"]
-        assert (~total_shown).sum() != 1, term["word"]
-        hidden_somewhere += hidden.any()
-    assert hidden_somewhere and len(active) > 1
+    data, terms = data_in(project.results / "report.html")
+    assert len(data["subgroups"]) > 1 and all(term["users"] >= 5 for term in terms)
+    for part in ("steps", "subgroups", "communities"):
+        hidden = [sum(count < 0 for count in term[part]) for term in terms]
+        assert max(hidden) > 1 and 1 not in hidden, part

@@ -163,9 +163,9 @@ def noise():
 
 def test_where_there_are_no_subgroups_none_is_shown(noise):
     assert set(noise.subgroups()["subgroup"]) == {1} and noise.lexicon()["subgroup"].isna().all()
-    assert noise._study.get(slots.SUBGROUP_TABLE).is_empty() and "No sub-group" in noise.explain(
-        "the"
-    )
+    assert noise._study.get(
+        slots.SUBGROUP_TABLE
+    ).is_empty() and "Most used in" not in noise.explain("the")
 
 
 def test_a_growing_forum_is_no_trend(noise):

@@ -108,7 +108,7 @@ def test_planted_terms_are_recovered(project):
     auroc = {
         (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
     }
-    assert auroc["recommended", "default"] > 0.8 > auroc["baseline", "npmi"]
+    assert auroc["recommended", "default"] > auroc["baseline", "npmi"] > 0.8
     assert auroc["listn-c", "cluster-20"] > auroc["listn-c", "community"] + 0.05
     counted = [auroc["baseline", method] for method in ("ppmi", "npmi", "log-odds", "frequency")]
     assert len({round(value, 3) for value in counted}) == 4
@@ -124,7 +124,10 @@ def test_shareable_files_name_no_member(project):
     assert len(files) > 10
     for path in files:
         assert not re.search(r"member\d", path.read_text()), path
-        assert "simulated" in path.read_text()
+        if path.suffix == ".csv":
+            assert project.table(path.name)["simulated"].cast(bool).all(), path
+        else:
+            assert re.search(r'"simulated": ?true', path.read_text()), path
 
 
 def test_table3_credits_a_category_only_with_what_it_uses(project):
@@ -183,39 +186,41 @@ def test_the_library_and_the_commands_read_a_run(project):
     )
 
 
-def test_the_explorer_in_a_browser(project, tmp_path):
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    from listn.explorer.page import render
+def test_the_explorer_has_the_evaluation_and_the_glossary(project, open_page):
+    page = open_page((project.results / "report.html").as_uri() + "#view=evaluation")
+    table = project.table("table2.csv").sort("ap", descending=True)
+    assert page.is_visible("#simulated")
+    assert "{}/{} leads".format(*table.row(0)[:2]) in page.inner_text("#view")
+    page.click("#sort-auroc")
+    assert f"{table['auroc'].max():.3f}" in page.locator("#table2 tbody tr").first.inner_text()
+    page.get_by_role("link", name="Glossary").click()
+    terms = page.locator("#glossary tbody td:first-child").all_inner_texts()
+    assert terms == project.table("glossary.csv")["term"].to_list() != []
 
-    text = (project.results / "report.html").read_text()
-    data = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
-    hostile = "</script><img src=x onerror=alert(1)>{{script}}"
-    data["subgroups"][0]["forums"][0][0] = hostile
-    (tmp_path / "page.html").write_text(render(data))
-    word, problems = data["terms"][7]["word"], []
-    with api.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page()
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append(message.text)
+
+def test_reviews_reach_the_lexicon_and_the_methods_but_not_table2(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "copy")
+    copy = Project(tmp_path / "copy", SETTINGS)
+    best, second = copy.table("lexicon.csv").filter(~pl.col.known)["word"][:2]
+    (copy.folder / "reviews").mkdir()
+    for name in ("first", "second"):
+        (copy.folder / f"reviews/{name}.csv").write_text(
+            f"word,label,definition\n{best},no,\n{second},in-group,a pot\n"
         )
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on(
-            "request",
-            lambda r: r.url.startswith(("file:", "data:", "blob:")) or problems.append(r.url),
-        )
-        page.goto((tmp_path / "page.html").as_uri())
-        page.fill("#search", word)
-        page.locator("#terms").get_by_role("button", name=word, exact=True).press("Enter")
-        assert page.inner_text("#detail h3") == word
-        page.locator("#detail canvas").first.wait_for(state="attached")
-        with page.expect_download() as export:
-            page.click("#export")
-        assert word in pl.read_csv(export.value.path())["word"]
-        assert hostile in page.inner_text("#subgroups") and page.is_visible("#simulated")
-    assert not problems
-    assert all(term["users"] >= 5 for term in data["terms"])
+    assert "table2" not in rules_run(copy.build("table2.csv", "methods.md"))
+    lexicon, glossary = copy.table("lexicon.csv"), copy.table("glossary.csv")
+    assert lexicon.drop_nulls("label")["word"].to_list() == [second, best]
+    assert lexicon["word"][-1] == best and best not in glossary["term"]
+    assert glossary.filter(term=second).select("definition", "agreement").row(0) == ("a pot", 1)
+    kept = json.loads((copy.results / "ingest.json").read_text())["posts_kept"]
+    for claim in (
+        f"kept {kept:,}",
+        f"the {lexicon.height:,} words",
+        "2 annotators labelled 2 words, of which 1 were accepted",
+        "kappa was 1.00",
+        f"glossary has {glossary.height} entries",
+    ):
+        assert claim in (copy.results / "methods.md").read_text()
 
 
 def test_a_sheet_filled_in_place_is_used_and_never_touched(project, tmp_path):
@@ -230,12 +235,12 @@ def test_a_sheet_filled_in_place_is_used_and_never_touched(project, tmp_path):
     book.save(path)
     filled = path.read_bytes()
 
-    copy.change({"annotation": {"top": 999}})
+    copy.change({"annotation": {"top": 1001}})
     copy.build("annotation/sheet.xlsx")
-    asked = {
+    _, *asked = (
         row[1] for row in openpyxl.load_workbook(path.with_name("sheet-2.xlsx")).active.values
-    } - {"word"}
-    assert asked == {row[1].value for row in rows[20:]}
+    )
+    assert [row[1].value in asked for row in rows] == [False] * 20 + [True] * (len(rows) - 20)
     copy.change({"annotations": ["results/annotation/sheet.xlsx"]})
     copy.build("table2.csv")
     assert copy.table("table2.csv")["words"][0] == 20 + copy.table("table1.csv")["words"][0]

@@ -300,19 +300,11 @@ class Subgroups:
     tally: dict[str, Any]
 
 
-def breakdown(
-    names: pl.Series, count: np.ndarray, users: np.ndarray, tokens: np.ndarray, members: np.ndarray
-) -> pl.DataFrame:
-    """A row for each part of the corpus. `count` and `users` are parts by words."""
-    cells = {"count": count.astype(np.int32), "users": users.astype(np.int32)}
-    return pl.DataFrame({"name": names, "tokens": tokens, "members": members, **cells})
-
-
 @dataclass(frozen=True)
 class Trends:
     # For each word, the columns of lexicon.csv from `first_step` to `course`.
     table: pl.DataFrame
-    # Each is a `breakdown`. A community's `users` and `members` are a floor.
+    # Each is a `breakdown`. The last community, which has no name, is all the smaller ones.
     by_step: pl.DataFrame
     by_community: pl.DataFrame
 

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from listn.usage.contrast import discoveries, each_against_rest
-from listn.usage.moments import Moments, moments
-from listn.values import Speakers, Stream, breakdown, conform
+from listn.usage.moments import Moments, breakdown, moments
+from listn.values import Speakers, Stream, conform
 
 PROFILE = {
     "count": pl.Int64,
@@ -48,8 +48,4 @@ def find_speakers(stream: Stream, members: pl.DataFrame, words: int, min_members
     table = table.fill_nan(None).with_columns(
         subgroup=pl.when(pl.col.distinctive.is_not_null()).then("subgroup")
     )
-    figures = (
-        np.array([getattr(side, name) for side in counted])
-        for name in ("count", "users", "tokens", "members")
-    )
-    return Speakers(table, breakdown(pl.Series(range(1, len(counted) + 1)), *figures))
+    return Speakers(table, breakdown(pl.Series(range(1, len(counted) + 1)), counted))

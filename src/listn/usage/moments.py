@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from listn.compiled import compiled
 from listn.values import Stream
@@ -135,3 +136,16 @@ def moments(stream: Stream, sides: np.ndarray, count: int, words: int) -> list[M
         return [
             Moments(np.stack(pair)) for pair in zip(*pool.map(by, (users, threads)), strict=True)
         ]
+
+
+def breakdown(names: pl.Series, parts: list[Moments]) -> pl.DataFrame:
+    """A row for each part of the corpus, whose `count` and `users` have an entry for each word."""
+    return pl.DataFrame(
+        {
+            "name": names,
+            "tokens": [part.tokens for part in parts],
+            "members": [part.members for part in parts],
+            "count": np.array([part.count for part in parts], np.int32),
+            "users": np.array([part.users for part in parts], np.int32),
+        }
+    )

@@ -12,8 +12,8 @@ import polars as pl
 from listn.messages import listing, notice
 from listn.periods import is_thin
 from listn.usage.contrast import Z_95, contrast, discoveries
-from listn.usage.moments import Moments, moments
-from listn.values import Stream, Trends, breakdown
+from listn.usage.moments import breakdown, moments
+from listn.values import Stream, Trends
 
 # The smaller communities count as one.
 MOST_COMMUNITIES, LARGE_SHARE = 100, 0.1
@@ -106,17 +106,6 @@ def _past_peak(series: _Series, tokens: np.ndarray, reach: int) -> tuple[np.ndar
     return stands_out & (rise >= 2) & (rise_z >= Z_95) & is_off & (fall <= 1 / 2), is_off
 
 
-def _by_community(strata: list[tuple[Moments, Moments]], largest: pl.Series) -> pl.DataFrame:
-    """The last row, which has no name, is all the others. People may be in both halves."""
-    return breakdown(
-        largest.extend_constant(None, 1),
-        np.array([late.count + early.count for late, early in strata]),
-        np.array([np.maximum(late.users, early.users) for late, early in strata]),
-        np.array([late.tokens + early.tokens for late, early in strata]),
-        np.array([max(late.members, early.members) for late, early in strata]),
-    )
-
-
 def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
     names, step = stream.steps, stream.posts["step"].to_physical().to_numpy().astype(int)
     community, largest = _communities(stream.posts)
@@ -169,7 +158,7 @@ def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
             ),
         }
     ).fill_nan(None)
-    members = np.array([one.members for one in by_step])
+    by_community = moments(stream, community, size, words)
     return Trends(
-        table, breakdown(names, count, users, written, members), _by_community(strata, largest)
+        table, breakdown(names, by_step), breakdown(largest.extend_constant(None, 1), by_community)
     )
