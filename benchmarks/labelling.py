@@ -53,7 +53,10 @@ def main() -> None:
     rows = {title: [one[title] for one in found.values()] for title in next(iter(found.values()))}
     print_table(
         ["", *found, "Mean"],
-        ([title, *(round(value) for value in (*row, np.mean(row)))] for title, row in rows.items()),
+        (
+            [title, *(round(value) for value in (*row, sum(row) / len(row)))]
+            for title, row in rows.items()
+        ),
     )
 
 

@@ -174,7 +174,7 @@ class Bench:
 
 
 def ingest(dump: Path, community: str | None) -> None:
-    reader = PostReader(dump, validated({"corpus": {"communities": community}}).corpus, BOTS)
+    reader = PostReader([dump], validated({"corpus": {"communities": community}}).corpus, BOTS)
     Folder(dump.parent).write_posts("posts.parquet", reader)
     reader.tally()
 

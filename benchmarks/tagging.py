@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -27,7 +28,7 @@ def with_spacy(terms: list[str]) -> Finder:
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    language = spacy.blank("en")
+    language: Any = spacy.blank("en")
     matcher = PhraseMatcher(language.vocab, attr="LOWER")
     matcher.add("term", list(language.tokenizer.pipe(terms)))
     return lambda texts: (

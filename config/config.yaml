@@ -13,6 +13,7 @@ corpus:
   encoding: utf-8          # Of CSV and TSV posts. It is never guessed
   date_order: null         # dmy, mdy or ymd, where dates such as 04/05/2018 do not show it
   bad_records: 0           # Malformed records that may be skipped in each file
+  anonymous: drop          # Or thread: a thread's anonymous posts count as one member's
   bots: null               # A list of accounts to drop, in place of resources/bots.txt
 
 language: en               # A wordfreq code. It picks the background and the case folding

@@ -4,6 +4,7 @@ dependencies:
   - python =3.11
   - backports.zstd =1.8.0
   - gensim =4.4.0
+  - lxml =6.1.3
   - matplotlib-base =3.11.2
   - msgspec =0.20.0
   - nltk =3.10.3

@@ -7,10 +7,9 @@ from typing import Any
 import polars as pl
 
 from listn.glossary.tagging import Tagger
-from listn.inputs import is_table, paths_given
+from listn.inputs import bundled, files_given, is_table
 from listn.messages import InputError
 from listn.settings import Settings, validated
-from listn.sources.folders import expand
 from listn.sources.posts import PostReader
 from listn.store.formats import as_text_only
 from listn.store.paths import BOTS
@@ -31,11 +30,6 @@ def tagger_for(study: Study) -> Tagger:
     return Tagger(entries, Tokeniser.of(study.settings), study.settings.corpus.step)
 
 
-def files_to_tag(posts: Any) -> list[Path]:
-    entries = (Path(entry).expanduser() for entry in paths_given(posts))
-    return [path for entry in entries for path in expand(entry, "tag", False, lambda _: False)]
-
-
 def posts_to_tag(
     posts: Any, settings: Settings, columns: dict[str, str] | None
 ) -> Iterator[pl.DataFrame]:
@@ -45,13 +39,13 @@ def posts_to_tag(
         {"corpus": reading | {"columns": reading["columns"] | (columns or {})}}
     ).corpus
     yield pl.DataFrame(schema=_TAGGED)
-    for source in [posts] if is_table(posts) else files_to_tag(posts):
+    for source in [posts] if is_table(posts) else bundled(files_given(posts, "tag")):
         reader = PostReader(source, corpus, BOTS, filtered=False, required=("text",))
-        if absent := [
-            name for role, name in (columns or {}).items() if role in reader.match.unmatched
-        ]:
-            raise InputError(f"{reader.path} has no column named `{absent[0]}`.")
         yield from reader.every_record()
+        if absent := [
+            name for role, name in reader.unmatched_columns().items() if role in (columns or {})
+        ]:
+            raise InputError(f"{reader.paths[0]} has no column named `{absent[0]}`.")
 
 
 def totals_beside(output: Path) -> Path:

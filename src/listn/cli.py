@@ -24,8 +24,18 @@ def _port(text: str) -> int:
 def _column(text: str) -> tuple[str, str]:
     role, sign, name = text.partition("=")
     if not (sign and name):
-        raise argparse.ArgumentTypeError("must be like text=message")
+        raise argparse.ArgumentTypeError("must be like NAME=VALUE")
     return role, name
+
+
+def _setting(text: str) -> tuple[str, object]:
+    import yaml
+
+    name, value = _column(text)
+    try:
+        return name, yaml.safe_load(value)
+    except yaml.YAMLError:
+        return name, value
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -40,8 +50,14 @@ def _parser() -> argparse.ArgumentParser:
         )
         return command
 
-    init = choices.add_parser("init", help="write a commented config.yaml")
+    init = choices.add_parser("init", help="look at some posts, and write a config.yaml for them")
     init.add_argument("folder", type=Path, nargs="?", default=Path())
+    init.add_argument(
+        "files", nargs="*", metavar="FILE", help="files, folders, zips or globs of posts"
+    )
+    init.add_argument(
+        "--set", type=_setting, action="append", default=[], help="such as corpus.step=week"
+    )
     choices.add_parser("run", help="run the workflow here; takes Snakemake's targets and options")
 
     review = on_a_study("review", "read words in context and label them, in your browser")

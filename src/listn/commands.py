@@ -5,8 +5,7 @@ from pathlib import Path
 
 from listn import load_run
 from listn.messages import InputError, listing
-from listn.store.paths import PROJECT
-from listn.store.whole import replacing
+from listn.store.whole import replacing, write_text
 
 PLOT_TYPES, MOST_LINES = ("png", "svg", "pdf"), 8
 
@@ -16,13 +15,30 @@ def explain(options: argparse.Namespace) -> None:
 
 
 def init(options: argparse.Namespace) -> None:
-    folder = options.folder
-    target = folder / "config.yaml"
+    from listn.settings_text import commented_config
+    from listn.starting import look_at
+
+    folder, target = options.folder, options.folder / "config.yaml"
+    if folder.is_file():
+        raise InputError(
+            f"{folder} is a file. Name the study's folder first: listn init my-study FILE"
+        )
     if target.exists():
         raise InputError(f"{target} exists, and is kept. Edit it, or choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    target.write_bytes((PROJECT / "config" / "config.yaml").read_bytes())
-    print(f"Wrote {target}. Set `corpus.paths` in it, then use `listn run` in {folder}.")
+    try:
+        config, lines = look_at(options.files, dict(options.set))
+    except InputError as error:
+        hint = " Give a setting here as `--set corpus.columns.text=said`." * (
+            "`corpus." in str(error)
+        )
+        raise InputError(f"{error}{hint}") from None
+    write_text(target, commented_config(config))
+    first = (
+        "Use"
+        if options.files
+        else "Set `corpus.paths` in it, or leave it for the simulation. Then use"
+    )
+    print(*lines, f"Wrote {target}. {first} `listn run` in {folder}.", sep="\n")
 
 
 def examples(options: argparse.Namespace) -> None:
@@ -89,15 +105,16 @@ def review(options: argparse.Namespace) -> None:
 
 
 def tag(options: argparse.Namespace) -> None:
-    from listn.applying import files_to_tag, posts_to_tag, tagger_for, totals_beside, write_tagged
+    from listn.applying import posts_to_tag, tagger_for, totals_beside, write_tagged
     from listn.glossary.tagging import ANY_TERM
+    from listn.inputs import files_given
     from listn.study import Study
 
     output: Path = options.output
     totals = totals_beside(output)
     if output.suffix.lower() != ".csv":
         raise InputError(f"{output} must end in .csv.")
-    files = files_to_tag(options.files)
+    files = files_given(options.files, "tag")
     if clash := {output.resolve(), totals.resolve()} & {path.resolve() for path in files}:
         raise InputError(f"{listing(clash)} is among the posts. Choose another name for `-o`.")
     study = Study.open(options.directory)

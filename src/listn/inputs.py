@@ -9,8 +9,9 @@ from typing import Any
 
 from listn.messages import InputError
 from listn.settings import Settings
+from listn.sources.archives import is_file, size_of
 from listn.sources.folders import expand
-from listn.sources.formats import container
+from listn.sources.formats import CONVOKIT_POSTS, container
 from listn.store import paths
 from listn.store.sheets import is_blank
 from listn.store.whole import checksum, replacing
@@ -21,11 +22,31 @@ TABLE_SETTINGS = (
 )
 # The first release kept its sample beside the sheets too.
 _WRITTEN_BESIDE_SHEETS = (*paths.VERDICTS.values(), f"{paths.SHEETS}/sample.parquet")
+FEW_FILES, BUNDLE_BYTES = 16, 32 * 2**20
 
 
 def source_name(path: Path) -> str:
     """The start of the name under which a file's posts are kept. Sources are read in its order."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", path.name)[:40] + "-"
+
+
+def bundled(files: list[Path]) -> list[list[Path]]:
+    """The files of each source. Where there are many small ones, neighbours share a source."""
+    sizes = [
+        size_of(path) if is_file(path) and path.name not in CONVOKIT_POSTS else BUNDLE_BYTES
+        for path in files
+    ]
+    if sum(size < BUNDLE_BYTES / 2 for size in sizes) <= FEW_FILES:
+        return [[path] for path in files]
+    bundles: list[list[Path]] = []
+    room = 0
+    for path, size in zip(files, sizes, strict=True):
+        if size > room:
+            bundles.append([])
+            room = BUNDLE_BYTES
+        bundles[-1].append(path)
+        room -= size
+    return bundles
 
 
 def is_table(posts: object) -> bool:
@@ -42,6 +63,12 @@ def paths_given(posts: Any) -> list[Any]:
     return entries
 
 
+def files_given(posts: Any, setting: str) -> list[Path]:
+    """Of posts that no study's settings name."""
+    entries = (Path(entry).expanduser() for entry in paths_given(posts))
+    return [path for entry in entries for path in expand(entry, setting, False, lambda _: False)]
+
+
 class Inputs:
     """Each setting's files, found when first asked for. Relative paths start at `root`."""
 
@@ -54,11 +81,20 @@ class Inputs:
             str(paths.REVIEWS),
             *_WRITTEN_BESIDE_SHEETS,
         )
+        self._folders: dict[Path, Path] = {}
         self._ours = {(root / path).resolve() for path in ours}
+
+    def _real(self, path: Path) -> Path:
+        """As `resolve`, which is slow for thousands of files."""
+        if path.is_symlink() or path.name in ("", ".."):
+            return path.resolve()
+        if path.parent not in self._folders:
+            self._folders[path.parent] = path.parent.resolve()
+        return self._folders[path.parent] / path.name
 
     def _find(self, entries: list[str], setting: str, others: set[Path]) -> list[Path]:
         def has_other_use(path: Path) -> bool:
-            return path.resolve() in others or is_blank(path)
+            return self._real(path) in others or (path.suffix == ".xlsx" and is_blank(path))
 
         files = []
         for path in (self.root / Path(entry).expanduser() for entry in entries):
@@ -66,7 +102,7 @@ class Inputs:
             files += (
                 [path] if path in self.downloads else expand(path, setting, is_text, has_other_use)
             )
-        return list({path.resolve(): path for path in files}.values())
+        return list({self._real(path): path for path in files}.values())
 
     def table(self, setting: str) -> list[Path]:
         """The files of a setting other than the posts."""
@@ -91,7 +127,7 @@ class Inputs:
             for path in sorted((self.root / folder).glob("[!.~]*"))
             if container(path) in ("delimited", "xlsx") and path.resolve() not in self._ours
         ]
-        taken = {checksum(path) for path in listed if path.exists()}
+        taken = {checksum(path) for path in listed if path.is_file()}
         return listed + [
             path for path in found if not is_blank(path) and checksum(path) not in taken
         ]
@@ -103,9 +139,9 @@ class Inputs:
         named = {(self.root / Path(entry).expanduser()).resolve() for entry in entries}
         others = {path.resolve() for files in self.tables.values() for path in files} - named
         found = self._find(entries, "corpus.paths", self._ours | others)
-        if not (posts := [path for path in found if path.resolve() not in others]):
+        if not (posts := [path for path in found if self._real(path) not in others]):
             raise InputError("`corpus.paths` holds only tables that other settings name.")
-        return sorted(posts, key=lambda path: (source_name(path), path))
+        return sorted(posts, key=lambda path: (source_name(path), path.parts))
 
     def with_absolute_paths(self) -> dict[str, Any]:
         """The settings, for a folder other than the one that their paths start from."""

@@ -106,6 +106,9 @@ class Corpus(Section):
         "dmy, mdy or ymd, where dates such as 04/05/2018 do not show it", None
     )
     bad_records: int = about("Malformed records that may be skipped in each file", 0, ge=0)
+    anonymous: AnyCase[Literal["drop", "thread"]] = about(
+        "Or thread: a thread's anonymous posts count as one member's", "drop"
+    )
     bots: File | None = about("A list of accounts to drop, in place of resources/bots.txt", None)
 
 
@@ -272,7 +275,15 @@ class Settings(Section):
     def shareable(self) -> dict[str, Any]:
         """Without paths, communities or words, any of which may hold a person's name."""
         shown = self.select(
-            *("corpus.start", "corpus.end", "corpus.step", "language", "phrases", "text"),
+            *(
+                "corpus.start",
+                "corpus.end",
+                "corpus.step",
+                "corpus.anonymous",
+                "language",
+                "phrases",
+                "text",
+            ),
             *("filters.min_steps", "filters.min_users", "pseudo_count", "model", "clusters"),
             *("scoring", "report"),
         )

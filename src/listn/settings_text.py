@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
+from typing import Any
 
 import yaml
 from pydantic.fields import FieldInfo
@@ -10,10 +12,10 @@ from listn.settings import Section, Settings
 from listn.store.paths import PROJECT
 
 CONFIG, MANUAL = PROJECT / "config" / "config.yaml", PROJECT / "docs" / "settings.md"
-_HEADING = """\
-# The default settings. Put only what differs in a file of your own.
-# Relative paths are relative to the working directory.
-"""
+_OWN_HEADING = "# Relative paths are relative to the working directory.\n"
+_DEFAULT_HEADING = (
+    "# The default settings. Put only what differs in a file of your own.\n" + _OWN_HEADING
+)
 
 
 def _walk(section: type[Section], *path: str) -> Iterator[tuple[tuple[str, ...], FieldInfo]]:
@@ -24,23 +26,25 @@ def _walk(section: type[Section], *path: str) -> Iterator[tuple[tuple[str, ...],
             yield from _walk(field.annotation, *path, name)
 
 
-def _default(field: FieldInfo) -> str:
-    return yaml.safe_dump(field.default, default_flow_style=True).splitlines()[0]
+def _written(value: Any) -> str:
+    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6)[1:-2]
 
 
-def commented_config() -> str:
+def commented_config(chosen: dict[str, Any] | None = None) -> str:
+    """`chosen` has those that differ from the defaults."""
     lines, depth = [], 0
     for path, field in _walk(Settings):
+        section = reduce(lambda outer, name: outer.get(name, {}), path[:-1], chosen or {})
         lines += [""] * (len(path) == 1 and (depth != 1 or not field.description))
         name, depth = f"{'  ' * (len(path) - 1)}{path[-1]}:", len(path)
-        entry = f"{name} {_default(field)}"
+        entry = f"{name} {_written(section.get(path[-1], field.default))}"
         lines.append(f"{entry:<25}  # {field.description}" if field.description else name)
-    return _HEADING + "\n".join(lines) + "\n"
+    return (_OWN_HEADING if chosen else _DEFAULT_HEADING) + "\n".join(lines) + "\n"
 
 
 def with_table(manual: str) -> str:
     rows = (
-        f"| `{'.'.join(path)}` | `{_default(field)}` | {field.description} |\n"
+        f"| `{'.'.join(path)}` | `{_written(field.default)}` | {field.description} |\n"
         for path, field in _walk(Settings)
         if field.description
     )

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from listn.inputs import Inputs, is_table, paths_given, source_name
+from listn.inputs import Inputs, bundled, is_table, paths_given, source_name
 from listn.machine import library_versions
 from listn.messages import InputError
 from listn.progress import Progress
@@ -24,7 +24,7 @@ class Study(Shelf):
     def __init__(
         self, settings: Settings, origins: dict[str, Any], folder: Folder | None, progress: bool
     ) -> None:
-        """`origins` has each source's path or table, unless the study is stored in `folder`."""
+        """`origins` has each source's paths or table, unless the study is stored in `folder`."""
         self.settings, self.origins, self.sources = settings, origins, list(origins)
         self.folder, self.shows_progress = folder, progress
         self.inputs = Inputs(settings, folder.root if folder else Path())
@@ -45,7 +45,9 @@ class Study(Shelf):
         inputs = Inputs(settings)
         inputs.fetch_downloads()
         files = inputs.posts if given else []
-        origins = {f"{source_name(path)}{number}": path for number, path in enumerate(files)}
+        origins = {
+            f"{source_name(one[0])}{number}": one for number, one in enumerate(bundled(files))
+        }
         return cls(settings, origins or {"table": posts}, None, progress)
 
     @classmethod
@@ -135,7 +137,7 @@ class Study(Shelf):
             slot.save(folder, value, **dict(where))
         if not own:
             tallies = [tally.facts for tally in self.each_source(slots.TALLY)]
-            checksums = {facts["path"]: facts["sha256"] for facts in tallies if facts["sha256"]}
+            checksums = {path: one for facts in tallies for path, one in facts["checksums"].items()}
             settings, versions = self.inputs.with_absolute_paths(), library_versions()
             provenance.write_provenance(root, settings, self.sources, checksums, versions)
         self._saved[root] = record.read_bytes()

@@ -42,7 +42,7 @@ rule download:
 rule ingest:
     """The memory allows for the 2 GiB window of a Reddit dump."""
     input:
-        lambda wildcards: FILES.made(*posts_file(wildcards)),
+        lambda wildcards: FILES.made(*post_files(wildcards)),
         made=made("corpus.bots"),
     output:
         paths.POSTS,
@@ -52,8 +52,8 @@ rule ingest:
     conda:
         BASE_ENV
     resources:
-        mem_mb=scaled(800, 4, most=3500, files=posts_file),
-        runtime=scaled(10, 0.02, files=posts_file),
+        mem_mb=scaled(800, 4, most=3500, files=post_files),
+        runtime=scaled(10, 0.02, files=post_files),
     params:
         settings=only(*READING, "corpus.communities", "corpus.start", "corpus.end"),
         stamps=stamps("corpus.bots"),

@@ -42,7 +42,7 @@ rule methods:
     conda:
         BASE_ENV
     params:
-        settings=only("corpus.step", "language", "phrases"),
+        settings=only("corpus.step", "corpus.anonymous", "language", "phrases"),
     script:
         "../scripts/methods.py"
 

@@ -2,7 +2,9 @@
 
 only = SETTINGS.select
 TOKENISING = ("language", "text.tokeniser", "text.markdown")
-READING = tuple(f"corpus.{name}" for name in ("columns", "encoding", "date_order", "bad_records"))
+READING = [
+    f"corpus.{name}" for name in ("columns", "encoding", "date_order", "bad_records", "anonymous")
+]
 WORD_TABLES = (*TOKENISING, "table_encoding")
 
 
@@ -39,8 +41,8 @@ def each_step(patterns):
     return lambda wildcards: expand(patterns, step=[step["name"] for step in steps()])
 
 
-def posts_file(wildcards):
-    return [FILES.posts[wildcards.source]]
+def post_files(wildcards):
+    return FILES.posts[wildcards.source]
 
 
 def step_memory(wildcards, attempt):

@@ -14,9 +14,12 @@ from listn.corpus.running_text import running_text
 from listn.corpus.steps import kept_posts, text_batches
 from listn.messages import InputError, listing, log
 from listn.sources.formats import container, field_key
+from listn.sources.kinds import is_json
 from listn.sources.layouts import match_layout
 from listn.sources.parquet import parquet_fields
+from listn.sources.platforms import LAYOUTS
 from listn.sources.posts import PostReader, in_memory
+from listn.sources.records import opening_of
 from listn.sources.rows import find_header
 from listn.sources.streams import Encoding, read_lines
 from listn.sources.tables import WORD_COLUMN, locate, read_table
@@ -86,9 +89,9 @@ def _count_rows(
     kind = container(path)
 
     def holds_posts(keys: list[str]) -> bool:
-        return not match_layout(keys, columns).missing()
+        return not match_layout(keys, columns, LAYOUTS).missing()
 
-    if kind == "json":
+    if kind == "json" or (kind == "text" and is_json(opening_of(path))):
         return None
     if kind == "text" and not locate(path, _COUNT_COLUMNS, encoding):
         return _spaced_rows(path, encoding)
@@ -139,10 +142,10 @@ def _corpus_texts(
 ) -> Iterator[pl.Series]:
     posts, tallies = [], []
     for path in paths:
-        if container(path) == "text":
+        if container(path) == "text" and not is_json(opening_of(path)):
             yield from running_text(path, encoding)
         else:
-            reader = PostReader(path, corpus, bots, filtered=False)
+            reader = PostReader([path], corpus, bots, filtered=False)
             posts.append(hold(reader))
             tallies.append(reader.tally().facts)
     summary, steps, excluded, _ = survey(posts, tallies, "month", max_steps=10_000)

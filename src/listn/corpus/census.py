@@ -90,7 +90,8 @@ def _steps(tallies: list[dict[str, Any]], length: str, max_steps: int) -> list[S
 
 
 def _check_columns(tallies: list[dict[str, Any]]) -> None:
-    for role, name in tallies[0]["unmatched_columns"].items():
+    tallies = [tally for tally in tallies if tally["fields"]]
+    for role, name in tallies[0]["unmatched_columns"].items() if tallies else ():
         if all(role in tally["unmatched_columns"] for tally in tallies):
             raise InputError(
                 f"`corpus.columns` names `{name}` as the {role}, but no file has that column. "
@@ -193,8 +194,8 @@ def take_census(
     if (anonymous := summary["dropped"].get("anonymous", 0)) > summary["posts_kept"]:
         raise InputError(
             f"{anonymous:,} of the {summary['posts_read']:,} posts have an author such as "
-            "Anonymous, so there are no members to follow. Set `corpus.columns.author` to a column "
-            "that tells writers apart, such as a poster id or the thread."
+            "Anonymous, so there are no members to follow. Set `corpus.anonymous: thread` to "
+            "follow threads in their place, or `corpus.columns.author` to a column of poster ids."
         )
     if not found:
         raise InputError(

@@ -50,6 +50,8 @@ def _corpus(census: Census, vocabulary: Vocabulary, settings: "Settings") -> str
         f"{'words and phrases' if settings.phrases else 'words'} that at least "
         f"{filters['min_users']} of them used, after withholding "
         f"{filters['words_that_are_names']:,} that were members' names."
+        + " The anonymous posts of each thread counted as one member's."
+        * (settings.corpus.anonymous == "thread")
     )
 
 

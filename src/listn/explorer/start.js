@@ -53,7 +53,8 @@ function render(afresh = false) {
 byId("title").textContent = data.title;
 byId("simulated").hidden = !data.simulated;
 byId("summary").textContent = `${some(data.filters.posts, "post")} by ${some(data.filters.users_kept, "member")}`
-  + `${data.filters.min_steps > 1 ? ` who post in ${data.filters.min_steps} or more ${unit}s` : ""}, over ${some(steps.length, unit)}`;
+  + `${data.filters.min_steps > 1 ? ` who post in ${data.filters.min_steps} or more ${unit}s` : ""}, over ${some(steps.length, unit)}`
+  + (data.settings["corpus.anonymous"] === "thread" ? ". The anonymous posts of each thread count as one member's" : "");
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && state().term && !isTyping(event)) go({ term: "" });
   if (event.key === "/" && !isTyping(event)) {

@@ -18,6 +18,7 @@ from listn.launch.orphans import disown_earlier_jobs, quit_if_orphaned
 from listn.launch.terminal import Terminal
 from listn.messages import NOTICE, InputError, Notices, listing, log
 from listn.settings import validated
+from listn.sources.archives import on_disk
 from listn.store import paths
 from listn.store.provenance import write_provenance
 from listn.store.whole import checksum, write_text
@@ -111,7 +112,7 @@ class Launch:
         tables, config = self.files.of(*self.files.tables), self.settings.model_dump()
         outputs = (path for rule in self.workflow.rules for path in rule.output)
         try:
-            opened = outdated.results_for_people(outputs, [*tables, *self.files.posts.values()])
+            opened = outdated.results_for_people(outputs, [*tables, *self.files.post_files])
         except InputError as error:
             stop(error)
         causes = (config, list(self.files.posts), self.files.stamps(*tables), self._code)
@@ -124,13 +125,17 @@ class Launch:
         write_text(_LAST_STATE, state)
 
     def _write_provenance(self, finished: bool) -> None:
-        posts, checksums = self.files.posts, {}
-        for name, path in posts.items():
-            # Ingest has hashed the large files already.
+        posts, checksums = self.files.posts, dict[str, str]()
+        for name, files in posts.items() if finished else ():
+            # Ingest has hashed the large files already, perhaps in another place.
             if (tally := Path(paths.TALLY["facts"].format(source=name))).exists():
-                checksums[str(path)] = json.loads(tally.read_bytes())["sha256"]
-        others = {*self.files.of(*self.files.tables), *self.files.brought(*posts.values())}
-        for path in sorted(others - {*posts.values()}) if finished else ():
+                hashed = json.loads(tally.read_bytes()).get("checksums", {}).values()
+                checksums |= zip(map(str, dict.fromkeys(map(on_disk, files))), hashed, strict=False)
+        others = {
+            *map(on_disk, self.files.of(*self.files.tables)),
+            *self.files.brought(*self.files.post_files),
+        }
+        for path in sorted(others - {*map(on_disk, self.files.post_files)}) if finished else ():
             checksums |= {str(path): checksum(path)} if path.exists() else {}
         versions = {"snakemake": version("snakemake")}
         for receipt in _receipts():

@@ -35,6 +35,7 @@ def _nested(declared: dict[str, Any]) -> Any:
 class Job(Shelf):
     def __init__(self, snakemake: Any) -> None:
         self._inputs, self._outputs = snakemake.input, snakemake.output
+        self._declared_inputs = set(snakemake.input)
         self._files = snakemake.config["files"]
         self.declared: dict[str, Any] = snakemake.params.get("settings", {})
         self.settings, self.sources = _nested(self.declared), list(self._files["posts"])
@@ -49,7 +50,7 @@ class Job(Shelf):
 
     def get(self, slot: slots.Slot[T], **where: object) -> T:
         where = {**self.wildcards, **where}
-        if (path := slot.path.format(**where)) not in self._inputs:
+        if (path := slot.path.format(**where)) not in self._declared_inputs:
             raise LookupError(f"{path} is not among the rule's inputs")
         return slot.load(self.folder, **where)
 
@@ -80,8 +81,8 @@ class Job(Shelf):
     def files(self, setting: str) -> list[Path]:
         return list(map(Path, self._files["tables"][setting]))
 
-    def posts_file(self) -> Path:
-        return Path(self._files["posts"][self.wildcards["source"]])
+    def post_files(self) -> list[Path]:
+        return list(map(Path, self._files["posts"][self.wildcards["source"]]))
 
 
 def _explain(error: BaseException, log_path: Path) -> str:

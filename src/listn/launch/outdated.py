@@ -42,7 +42,8 @@ def refuse_to_replace_a_study() -> None:
 def results_for_people(outputs: Iterable[str], brought: Iterable[Path]) -> list[Path]:
     """Those of the rules' outputs that people open, and so may have edited."""
     files = {Path(path) for path in outputs if Path(path).parent in (RESULTS, paths.SHEETS)}
-    named = {path.resolve() for path in brought}
+    names = {path.name for path in files}
+    named = {path.resolve() for path in brought if path.name in names or path.is_symlink()}
     for path in files:
         if path.parent == RESULTS and path.resolve() in named:
             raise InputError(

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from listn.sources.archives import on_disk
+
 Estimate = Callable[..., int]
 
 
 def _megabytes(paths: Any) -> float:
     """Counts what is inside a folder, which Snakemake's own `input.size_mb` does not."""
     total = 0
-    for path in map(Path, paths):
+    for path in {on_disk(Path(path)) for path in paths}:
         files = path.iterdir() if path.is_dir() else [path]
         total += sum(file.stat().st_size for file in files if file.exists())
     return total / 2**20

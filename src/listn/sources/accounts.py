@@ -1,14 +1,23 @@
 """Every account in the files, whether or not its posts are kept: others may still name it."""
 
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from listn.sources.json_stream import Document
+from listn.sources.nesting import value_at
 from listn.sources.normalise import account
 
-# `name` is as the file spells it. `inside` is false for posts outside `corpus.communities`.
-TALLIED = {"author": pl.String, "name": pl.String, "inside": pl.Boolean, "posts": pl.Int64}
-_KEY = ("author", "name", "inside")
+# The names are as the file spells them. `inside` is false for posts outside `corpus.communities`.
+TALLIED = {
+    **dict.fromkeys(("author", "handle", "name"), pl.String),
+    "inside": pl.Boolean,
+    "posts": pl.Int64,
+}
+_KEY = ("author", "handle", "name", "inside")
+_LISTED_NAMES = ("username", "name", "real_name", "profile.real_name", "profile.display_name")
 
 
 def _summed(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -25,12 +34,25 @@ class AccountTally:
         if sum(part.height for part in self._parts) > 2 * self._parts[0].height + 500_000:
             self._parts = [_summed(self._parts)]
 
+    def add_listed(self, people: Iterable[dict[str, Any]]) -> None:
+        """Accounts that an export describes apart from their posts, each with an `id`."""
+        rows = {
+            (str(person.get("id")), name.encode(errors="replace").decode(), None, True, 0)
+            for person in people
+            for field in _LISTED_NAMES
+            if isinstance(name := value_at(person, field), str) and name
+        }
+        self._parts.append(pl.DataFrame(list(rows), TALLIED, orient="row"))
+
+    def add_file(self, path: Path) -> None:
+        self.add_listed(one for _, one in Document(path).records() if isinstance(one, dict))
+
     def total(self) -> pl.DataFrame:
         return _summed(self._parts).drop_nulls("author").sort(_KEY)
 
 
 def known_accounts(tallies: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """Each name that an account goes by, with its posts.
+    """Each name that an account goes by, with the account's posts.
 
     In a dump of a whole site, nearly every word is some stranger's name. So accounts from other
     communities together weigh no more than the members do, and the slightest are left out.
@@ -40,14 +62,24 @@ def known_accounts(tallies: Iterable[pl.DataFrame]) -> pl.DataFrame:
         total = _summed([total, tally])
     members = int(total["inside"].sum())
     weight = min(members / max(total.height - members, 1), 1)
-    total = total.with_columns(posts=pl.col.posts * pl.when("inside").then(1.0).otherwise(weight))
+    posts = (
+        (pl.col.posts * pl.when("inside").then(1.0).otherwise(weight))
+        .sum()
+        .over(account(pl.col.author))
+    )
+    total = total.with_columns(posts=pl.max_horizontal(posts, pl.col.inside.cast(pl.Float64)))
+    # Beside a handle, the author is an id, which nobody types.
     names = pl.concat(
-        total.select("author", "posts", name=pl.col(column)) for column in ("author", "name")
+        total.select(account(pl.col.author), "posts", name=name)
+        for name in (pl.coalesce("handle", "author"), pl.col.name)
     )
     return (
         names.drop_nulls("name")
-        .group_by(account(pl.col.author), pl.col.name.str.strip_chars().str.replace(r"^/?u/", ""))
-        .agg(pl.col.posts.sum())
+        .group_by(
+            "author",
+            pl.col.name.str.strip_chars().str.replace_all(r"^(?:/?u/|@)|\.bsky\.social$", ""),
+        )
+        .agg(pl.col.posts.max())
         .filter(pl.col.posts >= 0.5)
         .sort("author", "name")
     )

@@ -7,30 +7,41 @@ from typing import Any
 import polars as pl
 
 from listn.messages import InputError
+from listn.sources.nesting import refuse_nested_replies
 from listn.sources.records import BATCH_RECORDS, Records, Wanted, as_text, text_series
 
 # What messages call a table that is in memory.
 TABLE = Path("the table")
 
 
-def _polars_columns(table: pl.DataFrame) -> Iterator[tuple[str, Any]]:
+def _polars_columns(table: pl.DataFrame, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for column in table:
-        inner = column.struct.unnest() if column.dtype == pl.Struct else None
-        yield from (
-            [(column.name, column)]
-            if inner is None
-            else ((f"{column.name}.{one.name}", one) for one in inner)
-        )
+        if isinstance(column.dtype, pl.List) and column.dtype.inner == pl.Struct:
+            refuse_nested_replies(TABLE, column.name)
+        if column.dtype == pl.Struct:
+            yield from _polars_columns(column.struct.unnest(), f"{prefix}{column.name}.")
+        else:
+            yield prefix + column.name, column
+
+
+def _inner_columns(name: str, column: Any) -> Iterator[tuple[str, Any]]:
+    values = column.dropna() if column.dtype == object else ()
+    first = next(iter(values), None)
+    if isinstance(first, list) and any(
+        isinstance(one, list) and one and isinstance(one[0], dict) for one in values
+    ):
+        refuse_nested_replies(TABLE, name)
+    if isinstance(first, dict):
+        for key in first:
+            yield from _inner_columns(f"{name}.{key}", column.str.get(key))
+    else:
+        yield name, column
 
 
 def _pandas_columns(table: Any) -> Iterator[tuple[str, Any]]:
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     for name, column in (table.reset_index(levels) if levels else table).items():
-        first = next(iter(column.dropna().head(1)), None)
-        if isinstance(first, dict):
-            yield from ((f"{name}.{key}", column.str.get(key)) for key in first)
-        else:
-            yield str(name), column
+        yield from _inner_columns(str(name), column)
 
 
 def _text(name: str, column: Any) -> pl.Series:

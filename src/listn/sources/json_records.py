@@ -1,40 +1,62 @@
-"""Streaming NDJSON and JSON arrays, decoding only the fields that are asked for."""
+"""The posts in a file of JSON, be it one record a line or one document."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
-from listn.messages import InputError
-from listn.sources.streams import (
-    MAX_RECORD_BYTES,
-    Allowance,
-    Encoding,
-    damaged,
-    open_bytes,
-    open_text,
-    too_long,
+from listn.sources.json_stream import Document, LargeArray, LargeObject, too_deep
+from listn.sources.kinds import PADDING
+from listn.sources.layouts import ABOVE, TREE
+from listn.sources.nesting import (
+    REPLY_KEYS,
+    Finder,
+    Node,
+    column_of,
+    fields_of,
+    objects_in,
+    platform_of,
+    value_at,
 )
+from listn.sources.streams import MAX_RECORD_BYTES, Allowance, open_bytes, too_long
 
-BLOCK_BYTES = 2**20
-SAMPLE_RECORDS = 1000
-Block = tuple[Sequence[int], list[Any]]
-
-_PADDING = b"\xef\xbb\xbf\x00 \t\r\n"
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+BLOCK_BYTES, BLOCK_POSTS = 2**20, 2000
+SAMPLE_RECORDS, SAMPLE_BYTES = 1000, 4 * 2**20
+# Some posts' lines, and a function from a field to their values.
+Block = tuple[Sequence[int], Callable[[str], list[Any]]]
+_NO_REPLIES = str | int | float | bool | Annotated[list[Any], msgspec.Meta(max_length=0)] | None
 
 
-def _too_deep(path: Path, line: int) -> InputError:
-    return InputError(
-        f"{path}, line {line}: the record is nested past the JSON parser's depth limit "
-        "(about 1,000 levels). Check that the file holds posts."
-    )
+def _parse_line(raw: bytes) -> Any:
+    try:
+        return msgspec.json.decode(raw)
+    except msgspec.DecodeError:
+        # The slower parser also takes NaN and lone surrogates, which real dumps contain.
+        return json.loads(raw.decode(), strict=False)
+
+
+def _has_a_record_a_line(path: Path, opening: bytes) -> bool:
+    if opening.lstrip(PADDING).startswith(b"["):
+        return False
+    with open_bytes(path) as stream:
+        lines = iter(lambda: stream.readline(MAX_RECORD_BYTES), b"")
+        opening_lines = list(islice(filter(None, (line.strip(PADDING) for line in lines)), 2))
+    if (
+        not opening_lines
+        or opening_lines[0][-1:] in b"{[,:"
+        or len(opening_lines[0]) >= MAX_RECORD_BYTES - 8
+    ):
+        return False
+    # The first may be a malformed record.
+    return len(opening_lines) > 1 and any(line[:1] + line[-1:] == b"{}" for line in opening_lines)
 
 
 def _line_blocks(path: Path) -> Iterator[tuple[range, bytes]]:
@@ -51,119 +73,163 @@ def _line_blocks(path: Path) -> Iterator[tuple[range, bytes]]:
             line += count
 
 
-def _mend_text(value: Any) -> Any:
-    # Half an emoji is valid JSON, but cannot be stored as UTF-8.
-    return _SURROGATE.sub(" ", value) if isinstance(value, str) else value
-
-
-def _convert(record: Any, shape: Any) -> Any:
-    if not isinstance(record, dict):
-        raise ValueError("it is not an object")
-    return msgspec.convert({key: _mend_text(value) for key, value in record.items()}, shape)
-
-
-def _decode_line(raw: bytes, decoder: msgspec.json.Decoder[Any]) -> Any:
-    try:
-        return decoder.decode(raw)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        # The slower parser also takes NaN and lone surrogates, which real dumps contain.
-        return _convert(json.loads(raw.decode(), strict=False), decoder.type)
-
-
-def _ndjson_blocks(path: Path, shape: Any, allowance: Allowance) -> Iterator[Block]:
-    decoder = msgspec.json.Decoder(shape)
-    for lines, block in _line_blocks(path):
+def _line_by_line(lines: range, block: bytes, allowance: Allowance) -> Iterator[tuple[int, Any]]:
+    for line, padded in zip(lines, block.split(b"\n"), strict=False):
         try:
-            records = decoder.decode_lines(block)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            records = []
-        if len(records) == len(lines):
-            yield lines, records
-            continue
-        kept, records = [], []
-        for line, padded in zip(lines, block.split(b"\n"), strict=False):
-            if not (raw := padded.strip(_PADDING)):
-                continue
+            if raw := padded.strip(PADDING):
+                yield line, _parse_line(raw)
+        except RecursionError:
+            raise too_deep(allowance.path, line) from None
+        except UnicodeDecodeError:
+            allowance.spend(line, "the record is not UTF-8")
+        except ValueError as error:
+            cause = getattr(error, "msg", error)
+            allowance.spend(line, f"the record is cut short or is not valid JSON ({cause})")
+
+
+class _Sampler:
+    """Copies values, as far as its allowance of bytes goes."""
+
+    def __init__(self) -> None:
+        self.left = SAMPLE_BYTES
+
+    def copy(self, value: Any) -> Any:
+        if not isinstance(value, LargeArray | LargeObject):
+            self.left -= len(repr(value))
+            return value
+        pairs = []
+        for _, key, inner in value.members:
+            pairs.append((key, self.copy(inner)))
+            if self.left <= 0:
+                break
+        return value | dict(pairs) if isinstance(value, dict) else [inner for _, inner in pairs]
+
+
+class JsonFile:
+    """Its first records show where its posts are, and their `fields`."""
+
+    def __init__(
+        self, path: Path, opening: bytes, columns: Mapping[str, str], allowance: Allowance
+    ) -> None:
+        self.path, self._allowance = path, allowance
+        self._document = None if _has_a_record_a_line(path, opening) else Document(path)
+        sampler, sample = _Sampler(), []
+        for line, value in islice(self._records(replace(allowance)), SAMPLE_RECORDS):
             try:
-                records.append(_decode_line(raw, decoder))
-                kept.append(line)
+                sample.append((line, sampler.copy(value)))
             except RecursionError:
-                raise _too_deep(path, line) from None
-            except UnicodeDecodeError:
-                allowance.spend(line, "the record is not UTF-8")
-            except ValueError as error:
-                cause = getattr(error, "msg", error)
-                allowance.spend(line, f"the record is cut short or is not valid JSON ({cause})")
-        yield kept, records
+                raise too_deep(path, line) from None
+            if sampler.left <= 0:
+                break
+        values = [value for _, value in sample]
+        platform = next(filter(None, map(platform_of, objects_in(values))), None)
+        self.finder, self._is_flat = Finder(platform, columns, path.name), False
+        posts = list(islice(self._posts(sample, None), 2 * SAMPLE_RECORDS))
+        # Then every record counts as a post, so that one with no text is accounted for.
+        self._is_flat = not any(post.outer for post in posts)
+        self.fields = _fields(posts) if posts else _likeliest_fields(values)
 
+    def _records(self, allowance: Allowance) -> Iterator[tuple[int, Any]]:
+        if self._document:
+            return self._document.records()
+        blocks = _line_blocks(self.path)
+        return (record for block in blocks for record in _line_by_line(*block, allowance))
 
-def _array_blocks(path: Path, shape: Any, encoding: Encoding) -> Iterator[Block]:
-    parse = json.JSONDecoder(strict=False).raw_decode
-    with open_text(path, encoding) as text:
-        head, _, buffer = text.read(BLOCK_BYTES).partition("[")
-        line = 1 + head.count("\n")
-        while True:
-            lines: list[int] = []
-            records: list[Any] = []
-            start, problem = 0, ""
-            while not problem:
-                gap = _BETWEEN_ITEMS.match(buffer, start)
-                assert gap
-                line += gap.group().count("\n")
-                start = gap.end()
-                if buffer.startswith("]", start):
-                    if (buffer[start + 1 :] + text.read(BLOCK_BYTES)).strip():
-                        raise damaged(path, f"more follows the array's end on line {line}")
-                    yield lines, records
-                    return
-                try:
-                    record, end = parse(buffer, start)
-                    records.append(_convert(record, shape))
-                except RecursionError:
-                    raise _too_deep(path, line) from None
-                except ValueError as error:
-                    problem = str(getattr(error, "msg", error))
-                else:
-                    lines.append(line)
-                    line += buffer.count("\n", start, end)
-                    start = end
-            yield lines, records
-            if len(buffer) - start > MAX_RECORD_BYTES:
-                raise too_long(path, line)
-            if not (more := text.read(BLOCK_BYTES)):
-                raise damaged(path, f"line {line}: {problem}")
-            buffer = buffer[start:] + more
+    def _posts(
+        self, records: Iterable[tuple[int, Any]], allowance: Allowance | None
+    ) -> Iterator[Node]:
+        for line, value in records:
+            if not isinstance(value, dict) and (self._is_flat or not isinstance(value, list)):
+                if allowance:
+                    allowance.spend(line, "the record is not an object")
+                continue
+            found = False
+            try:
+                for post in self.finder.posts_in(line, value):
+                    found = True
+                    yield post
+            except RecursionError:
+                raise too_deep(self.path, line) from None
+            if self._is_flat and not found and isinstance(value, dict):
+                yield Node(line, value, None)
 
+    def _walked(self, records: Iterable[tuple[int, Any]]) -> Iterator[Block]:
+        posts = self._posts(records, self._allowance)
+        while nodes := list(islice(posts, BLOCK_POSTS)):
+            yield [node.line for node in nodes], partial(column_of, nodes)
 
-def _blocks(path: Path, shape: Any, encoding: Encoding, allowance: Allowance) -> Iterator[Block]:
-    with open_bytes(path) as stream:
-        is_array = stream.read(4096).lstrip(_PADDING).startswith(b"[")
-    if is_array:
-        return _array_blocks(path, shape, Encoding(setting=encoding.setting))
-    return _ndjson_blocks(path, shape, allowance)
-
-
-def json_fields(path: Path, encoding: Encoding, allowance: Allowance) -> list[str]:
-    """The keys of the first records; those of a nested object are written `outer.inner`."""
-    blocks = _blocks(path, dict, encoding, allowance)
-    names: dict[str, None] = {}
-    for record in islice((record for _, block in blocks for record in block), SAMPLE_RECORDS):
-        for key, value in record.items():
-            if isinstance(value, dict):
-                names.update(dict.fromkeys(f"{key}.{inner}" for inner in value))
+    def blocks(self, fields: list[str]) -> Iterator[Block]:
+        platform = self.finder.platform
+        if self._document or not self._is_flat or (platform and platform.prepare):
+            yield from self._walked(self._records(self._allowance))
+            return
+        decoder = _FlatDecoder(fields)
+        for lines, block in _line_blocks(self.path):
+            if len(records := decoder.decode(block)) == len(lines):
+                yield lines, partial(decoder.column, records)
             else:
-                names[key] = None
-    return list(names)
+                yield from self._walked(_line_by_line(lines, block, self._allowance))
 
 
-def json_blocks(
-    path: Path, keys: list[str], encoding: Encoding, allowance: Allowance
-) -> Iterator[Block]:
-    """Lines and records, in which the value of `keys[n]` is the attribute `f<n>`."""
-    shape = msgspec.defstruct(
-        "Record",
-        [(f"f{number}", Any, None) for number in range(len(keys))],
-        rename={f"f{number}": key for number, key in enumerate(keys)},
-        gc=False,
+class _FlatDecoder:
+    """Decodes only some fields, which is several times as fast. It gives up on a block with any
+    fault, or with replies inside a post."""
+
+    def __init__(self, fields: list[str]) -> None:
+        # A dotted name may be a key of its own, or lead into a nested object.
+        wanted = {key for field in fields for key in (field, field.partition(".")[0])}
+        kinds = dict.fromkeys(REPLY_KEYS, _NO_REPLIES) | dict.fromkeys(wanted, Any)
+        self._names = {key: f"field{number}" for number, key in enumerate(kinds)}
+        shape = msgspec.defstruct(
+            "Record",
+            [(self._names[key], kind, None) for key, kind in kinds.items()],  # type: ignore[misc]
+            rename={name: key for key, name in self._names.items()},
+            gc=False,
+        )
+        self._decoder = msgspec.json.Decoder(shape)
+
+    def decode(self, block: bytes) -> list[Any]:
+        try:
+            return self._decoder.decode_lines(block)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            return []
+
+    def column(self, records: list[Any], field: str) -> list[Any]:
+        values = list(map(attrgetter(self._names[field]), records))
+        outer, dot, inner = field.partition(".")
+        if not dot:
+            return values
+        objects = map(attrgetter(self._names[outer]), records)
+        pairs = zip(objects, values, strict=True)
+        return [value if nested is None else value_at(nested, inner) for nested, value in pairs]
+
+
+def _fields(posts: list[Node]) -> list[str]:
+    """The posts' own, and then those of the objects around them."""
+    names = dict.fromkeys(name for post in posts for name in fields_of(post.record))
+    seen = set()
+    for node in (post.outer for post in posts):
+        while node and id(node) not in seen:
+            seen.add(id(node))
+            names |= dict.fromkeys(ABOVE + name for name in fields_of(node.record, lists=False))
+            node = node.outer
+    return [*names, *[TREE] * any(post.outer and post.outer.tree for post in posts)]
+
+
+def _is_empty_export(document: Any) -> bool:
+    """A channel with no messages, or a video for which yt-dlp found no comments."""
+    return isinstance(document, dict) and (
+        "extractor" in document or any(document.get(key) == [] for key in (*REPLY_KEYS, "data"))
     )
-    return _blocks(path, shape, encoding, allowance)
+
+
+def _likeliest_fields(values: list[Any]) -> list[str]:
+    """Where no post is recognised: of the commonest kind of object, for the user to choose from."""
+    if all(map(_is_empty_export, values)):
+        return []
+    objects = list(objects_in(values))
+    shapes = Counter(tuple(one) for one in objects if len(one) > 1)
+    commonest = max(shapes, key=shapes.__getitem__, default=None)
+    chosen = (one for one in objects if len(values) > 1 or commonest in (None, tuple(one)))
+    names = (name for one in islice(chosen, len(values)) for name in fields_of(one))
+    return list(dict.fromkeys(names))

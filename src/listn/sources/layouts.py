@@ -1,114 +1,90 @@
-"""The known layouts of a file of posts, and how a file's fields are matched to one."""
+"""What a layout of posts says, and how a file's fields are matched to it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from listn.sources.formats import field_key
 
+if TYPE_CHECKING:
+    from listn.sources.nesting import Node
+
 REQUIRED = ("author", "time", "text")
-ROLES = (*REQUIRED, "selftext", "title", "id", "community", "thread", "link", "name")
+ROLES = (*REQUIRED, "selftext", "title", "id", "community", "thread", "link", "name", "handle")
+# Before a field of an enclosing object.
+ABOVE = "../"
+# Fields that no file spells out: the first post that a reply lies in, and the file's own place.
+TREE, FILE, FOLDER = "(tree)", "(file)", "(folder)"
 
 
 @dataclass(frozen=True)
+class Drop:
+    """Posts whose `field` matches `pattern`; or with `unless`, is filled in and does not."""
+
+    reason: str
+    field: str
+    pattern: str = "."
+    unless: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Layout:
-    """For each role, the fields that may hold it: best first, with spaces between them.
+    """Fields are listed best first, with spaces between them.
 
     Beside the roles that users can set there are `selftext`, a submission's text; `link`, a
-    Reddit address from which community, thread and id are read; and `name`, what others call an
-    author who is known by a handle or an id.
+    Reddit address from which community, thread and id are read; and `handle` and `name`, what
+    others call an author who is known by an id.
     """
 
     name: str
-    # Each entry lists fields, of which the file must have one.
+    # Each entry lists fields, of which the file must have one. Only posts have the first.
     signature: tuple[str, ...]
+    # For each role, the usual names. The first that the file has is read.
     roles: Mapping[str, str] = field(default_factory=dict)
+    # For each role, the platform's own fields. Each post's first filled one is read.
+    own: Mapping[str, str] = field(default_factory=dict)
+    # For a role, the part of the field to keep: the first group of a regular expression.
+    parts: Mapping[str, str] = field(default_factory=dict)
+    drops: tuple[Drop, ...] = ()
     # The layout may mix records, so that the first ones do not show every field.
     mixed: bool = False
-    community_from_file_name: bool = False
     # Its dumps overlap, and may hold a post both before and after an edit or a removal.
     holds_edits: bool = False
+    # An imageboard, where a line that starts with > is the author's own.
+    is_board: bool = False
+    # In JSON: the keys that hold copies of other posts, and the one that lists the accounts.
+    copies: tuple[str, ...] = ()
+    people: str = ""
+    # In JSON: for what no field says by itself.
+    prepare: Callable[["Node"], "Node"] | None = None
 
     def __post_init__(self) -> None:
-        if unknown := set(self.roles) - set(ROLES):
+        if unknown := {*self.roles, *self.own} - set(ROLES):
             raise ValueError(f"{self.name}: {unknown} is not among the roles, {ROLES}")
-
-
-_RIBEIRO = {
-    "author": "author",
-    "time": "date_post",
-    "text": "text_post",
-    "id": "id_post",
-    "thread": "thread",
-}
-_ANY = {
-    # Handles first, then display names, then ids.
-    "author": "author username user_name screen_name user.screen_name author.username author.name "
-    "author_name user speaker sender poster member user.name author_id user_id",
-    "name": "display_name displayname nickname nick author.nickname author.display_name "
-    "author.name author_name user.name full_name real_name username user_name author",
-    "time": "created_utc timestamp created_at created datetime date_time posted_at date time",
-    "text": "body text message content comment post full_text selftext",
-    "id": "comment_id message_id id post_id",
-    "community": "subreddit community forum channel board stream group",
-    "thread": "link_id thread thread_id conversation_id submission_id submission topic_id topic",
-}
-
-LAYOUTS = (
-    Layout(
-        "Ribeiro et al., Reddit",
-        ("date_post", "text_post", "subreddit"),
-        _RIBEIRO | {"community": "subreddit"},
-        holds_edits=True,
-    ),
-    Layout(
-        "Ribeiro et al., forum", ("date_post", "text_post"), _RIBEIRO, community_from_file_name=True
-    ),
-    Layout(
-        "ConvoKit",
-        ("conversation_id root", "speaker user", "timestamp", "text"),
-        _ANY
-        | {
-            "author": "speaker user",
-            "thread": "conversation_id root",
-            "community": "meta.subreddit " + _ANY["community"],
-        },
-    ),
-    Layout(
-        "Pushshift, Arctic Shift or PRAW",
-        ("created_utc", "body selftext"),
-        _ANY | {"text": "body", "selftext": "selftext", "title": "title", "link": "permalink"},
-        mixed=True,
-        holds_edits=True,
-    ),
-    Layout(
-        "Watchful1",
-        ("author", "created", "link", "score"),
-        _ANY | {"text": "body", "selftext": "text", "title": "title", "link": "link"},
-        holds_edits=True,
-    ),
-    Layout("submissions", ("title", "num_comments upvote_ratio"), _ANY | {"title": "title"}),
-    Layout(
-        "replies to posts",
-        ("post_id", "comment_id"),
-        _ANY | {"thread": _ANY["thread"] + " post_id"},
-    ),
-    Layout("table", (), _ANY),
-)
 
 
 @dataclass(frozen=True)
 class Match:
     layout: Layout
-    # Role -> the file's field.
-    fields: dict[str, str]
-    # Roles in `corpus.columns` whose field this file lacks.
-    unmatched: list[str]
+    # Each role with the file's fields for it, of which a post's first filled one counts.
+    found: tuple[tuple[str, tuple[str, ...]], ...]
+    drops: tuple[Drop, ...]
+    # The roles that the user's columns fill.
+    chosen: tuple[str, ...]
+
+    @property
+    def fields(self) -> dict[str, tuple[str, ...]]:
+        return dict(self.found)
+
+    @property
+    def wanted(self) -> list[str]:
+        names = [name for _, names in self.found for name in names]
+        return list(dict.fromkeys(names + [drop.field for drop in self.drops]))
 
     @property
     def holds_edits(self) -> bool:
         """Only under the platform's own name for it is an id known to be the post's own."""
-        is_own = field_key(self.fields.get("id", "id")) in ("id", "comment_id", "id_post")
+        is_own = field_key(self.fields.get("id", ["id"])[0]) in ("id", "comment_id", "id_post")
         return self.layout.holds_edits and is_own
 
     def missing(self, required: tuple[str, ...] = REQUIRED) -> list[str]:
@@ -116,34 +92,83 @@ class Match:
         return [role for role in required if role not in held]
 
 
-def match_layout(fields: list[str], columns: Mapping[Any, str]) -> Match:
-    by_key = {field_key(name): name for name in reversed(fields)}
+_YES = r"(?i)^\s*(?:true|yes|1)\s*$"
+_FLAGS = (
+    *(
+        Drop("bot", name, _YES)
+        for name in ("is_bot", "author_is_bot", "author.is_bot", "author.bot")
+    ),
+    *(
+        Drop("repost", name, _YES)
+        for name in ("is_retweet", "is_repost", "is_reblog", "is_forward")
+    ),
+)
 
-    def first(names: str) -> str | None:
-        return next((by_key[name] for name in names.split() if name in by_key), None)
 
-    layout = next(known for known in LAYOUTS if all(map(first, known.signature)))
-    found = {role: name for role, names in layout.roles.items() if (name := first(names))}
-    chosen = {
-        role: by_key[field_key(name)] for role, name in columns.items() if field_key(name) in by_key
-    }
-    if {"id", "community", "thread"} <= found.keys():
+class _Fields:
+    def __init__(self, names: Iterable[str], is_json: bool) -> None:
+        self._spelled = {field_key(name): name for name in reversed([*names, FILE, FOLDER])}
+        self.is_json = is_json
+        self.is_nested = any(name.startswith(ABOVE) for name in self._spelled)
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        return [self._spelled[key] for key in map(field_key, names) if key in self._spelled]
+
+    def possible(self, names: list[str]) -> list[str]:
+        """In JSON, a field that the first records lack may still come later."""
+        if not self.is_json:
+            return self.present(names)
+        return [self._spelled.get(field_key(name), name) for name in names]
+
+    def for_role(self, role: str, names: list[str]) -> list[str]:
+        """A post and its replies may name a field differently, or leave it to what holds them."""
+        own, above = self.present(names), self.present(ABOVE + name for name in names)
+        if role in ("community", "thread"):
+            return (
+                own[:1] + above[:1] + self.present([TREE] * (role == "thread" and not own + above))
+            )
+        if role in ("author", "time"):
+            own = own or above[:1]
+        return own if self.is_nested and role in REQUIRED else own[:1]
+
+    def named(self, role: str, name: str) -> list[str]:
+        return [one for one in self.for_role(role, [name]) if one != TREE]
+
+
+def match_layout(
+    names: Iterable[str],
+    columns: Mapping[str, str],
+    layouts: Iterable[Layout],
+    is_json: bool = False,
+) -> Match:
+    """The first of `layouts` that fits, with the user's `columns` laid over it."""
+    fields = _Fields(names, is_json)
+    layout = next(
+        one for one in layouts if all(fields.present(part.split()) for part in one.signature)
+    )
+    found = {role: fields.for_role(role, usual.split()) for role, usual in layout.roles.items()}
+    if all(found.get(role) for role in ("id", "community", "thread")):
         found.pop("link", None)
+    if layout.mixed and is_json:
+        unseen = (
+            role for role, names in found.items() if not names and role not in ("link", "name")
+        )
+        found |= {role: layout.roles[role].split()[:1] for role in unseen}
+    for role, own in layout.own.items():
+        usual = found.get(role, []) if own and not fields.present(own.split()) else []
+        found[role] = list(dict.fromkeys(fields.possible(own.split()) + usual))
+    chosen = {role: names for role, name in columns.items() if (names := fields.named(role, name))}
     if "text" in chosen:
         found.pop("selftext", None)
         found.pop("title", None)
-    if found.get("name") == (found | chosen).get("author"):
+    found |= chosen
+    if found.get("name") == found.get("author"):
         found.pop("name", None)
-    return Match(layout, found | chosen, [role for role in columns if role not in chosen])
-
-
-def with_unseen_fields(match: Match) -> dict[str, str]:
-    """For JSON, where a field that the first records lack may still come later."""
-    if not match.layout.mixed or match.fields.get("text", "body") != "body":
-        return match.fields
-    unseen = {
-        role: names.split()[0]
-        for role, names in match.layout.roles.items()
-        if role not in ("link", "name")
-    }
-    return unseen | match.fields
+    drops = [(drop, fields.possible([drop.field])) for drop in layout.drops]
+    drops += [(drop, fields.present([drop.field])) for drop in _FLAGS]
+    return Match(
+        layout,
+        tuple((role, tuple(names)) for role, names in found.items() if names),
+        tuple(replace(drop, field=name) for drop, names in drops for name in names),
+        tuple(chosen),
+    )

@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -9,9 +10,10 @@ import msgspec
 import polars as pl
 
 from listn.messages import InputError
-from listn.sources.formats import CONVOKIT_THREADS, uncompressed
+from listn.sources.archives import is_file
+from listn.sources.formats import companion_of
 from listn.sources.layouts import ROLES, Match
-from listn.sources.streams import damaged
+from listn.sources.streams import damaged, open_bytes
 
 NO_COMMUNITY = "(none)"
 # A Reddit profile is a community named after its owner, and that name must not be shared.
@@ -30,11 +32,13 @@ _BOT_DECLARATION = (
     r"(?im)^(?:[^>&\n].*[.!|,*(^]\s*|[ *_(^]*)I(?:['’]m|[ ^]+am)[ ^]+a[ ^]+bot(?:[,.!|*)]|\s*$)"
     r"|^[^>&\n]*this action was performed automatically"
 )
+_RETWEET = r"^RT @\w+: "
 _LINK = r"/r/(?P<community>[^/]+)/comments/(?P<thread>[^/]+)(?:/[^/]*/(?P<id>[^/?]+))?"
 
 
 def community_name(name: pl.Expr) -> pl.Expr:
-    return name.str.strip_chars().str.to_lowercase().str.replace(r"^/?r/", "").str.strip_chars("/")
+    plain = name.str.normalize("NFC").str.strip_chars().str.to_lowercase()
+    return plain.str.replace(r"^(?:/?r/|#)", "").str.strip_chars("/")
 
 
 def account(author: pl.Expr) -> pl.Expr:
@@ -64,11 +68,11 @@ def _first(*texts: pl.Expr) -> pl.Expr:
 
 def convokit_threads(path: Path) -> pl.DataFrame | None:
     """Each conversation's title and community, from the file beside the utterances."""
-    beside = path.with_name(CONVOKIT_THREADS)
-    if not beside.is_file():
+    if not (beside := companion_of(path)) or not is_file(beside):
         return None
     try:
-        threads = msgspec.json.decode(beside.read_bytes(), type=dict[str, dict[str, object]])
+        with open_bytes(beside) as file:
+            threads = msgspec.json.decode(file.read(), type=dict[str, dict[str, object]])
     except msgspec.DecodeError as error:
         raise damaged(beside, error) from None
     rows = []
@@ -80,7 +84,7 @@ def convokit_threads(path: Path) -> pl.DataFrame | None:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _refuse_rounded(batch: pl.DataFrame, role: str, path: Path) -> None:
+def _refuse_rounded(batch: pl.DataFrame, role: str, paths: Sequence[Path]) -> None:
     """Rounding gives different people, posts or threads the same id."""
     value = pl.col(role).str.strip_chars()
     # One long id may end in zeros by chance, but not all of them.
@@ -90,27 +94,45 @@ def _refuse_rounded(batch: pl.DataFrame, role: str, path: Path) -> None:
     )
     if (rounded := batch.filter(value.str.contains(_ROUNDED) | in_full).drop_nulls(role)).height:
         raise InputError(
-            f"{path}, line {rounded['line'][0]}: the {role} {rounded[role][0]} was rounded by "
-            "a spreadsheet. Export the column again with every digit"
-            + (", as text." if role == "author" else ", or delete it.")
+            f"{paths[rounded['file'][0]]}, line {rounded['line'][0]}: the {role} "
+            f"{rounded[role][0]} was rounded by a spreadsheet. Export the column again with "
+            "every digit" + (", as text." if role == "author" else ", or delete it.")
         )
+
+
+def _role(role: str, match: Match) -> pl.Expr:
+    values = [pl.nth(2 + match.wanted.index(name)) for name in match.fields.get(role, ())]
+    if role in match.layout.parts and role not in match.chosen:
+        values = [value.str.extract(match.layout.parts[role]) for value in values]
+    if role in ("id", "thread"):
+        values = [value.str.strip_chars().replace(_NO_ID, None) for value in values]
+    elif role in ("community", "handle"):
+        values = [_or_null(value.str.strip_chars()) for value in values]
+    elif len(values) > 1:
+        values = list(map(_or_null, values))
+    return _first(*values) if values else pl.lit(None, pl.String)
+
+
+def _flag(match: Match) -> pl.Expr:
+    """Why the export itself says that a record is not a member's own words."""
+    reasons = []
+    for drop in match.drops:
+        value = _or_null(pl.nth(2 + match.wanted.index(drop.field)))
+        reasons.append(
+            pl.when(value.str.contains(drop.pattern) != drop.unless).then(pl.lit(drop.reason))
+        )
+    return pl.coalesce(*reasons, pl.lit(None, pl.String))
 
 
 def place(
-    batch: pl.DataFrame, match: Match, path: Path, threads: pl.DataFrame | None
+    batch: pl.DataFrame, match: Match, paths: Sequence[Path], threads: pl.DataFrame | None
 ) -> pl.DataFrame:
-    """Give every record all the roles, and its community."""
-    batch = (
-        batch.with_columns(
-            pl.lit(None, pl.String).alias(role) for role in ROLES if role not in batch.columns
-        )
-        .with_columns(
-            pl.col(role).str.strip_chars().replace(_NO_ID, None) for role in ("id", "thread")
-        )
-        .with_columns(community=_or_null(pl.col.community.str.strip_chars()))
+    """From `file`, `line` and the match's wanted fields to all the roles, and a `flag`."""
+    batch = batch.select(
+        "file", "line", flag=_flag(match), **{role: _role(role, match) for role in ROLES}
     )
     for role in ("author", "id", "thread"):
-        _refuse_rounded(batch, role, path)
+        _refuse_rounded(batch, role, paths)
     if threads is not None:
         batch = batch.join(threads, on="thread", how="left", maintain_order="left").with_columns(
             title=pl.when(pl.col.id == pl.col.thread).then("thread_title"),
@@ -124,12 +146,21 @@ def place(
             thread=pl.coalesce("thread", link.field("thread")),
             id=pl.coalesce("id", link.field("id"), link.field("thread")),
         )
-    unnamed = uncompressed(path).stem if match.layout.community_from_file_name else NO_COMMUNITY
-    return batch.with_columns(community=community_name(pl.col.community.fill_null(pl.lit(unnamed))))
+    # There are few names, so each is tidied once.
+    names = batch["community"].fill_null(NO_COMMUNITY)
+    distinct = names.unique()
+    return batch.with_columns(
+        names.replace_strict(distinct, community_names(distinct.to_list()), return_dtype=pl.String)
+    )
 
 
-def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
-    """Posts, each with the `reason` to drop it or null."""
+def _with_greentext_as_own(text: pl.Expr) -> pl.Expr:
+    """On an imageboard, > starts no quotation. This look-alike is never taken for one."""
+    return text.str.replace_all("(?m)^ *>|&gt;", "›")
+
+
+def to_posts(batch: pl.LazyFrame, match: Match, bots: str, anonymous: str) -> pl.LazyFrame:
+    """Posts, each with the `reason` to drop it or null. `anonymous` is as in the settings."""
     title, body = _or_null(pl.col.title), _or_null(pl.col.text)
     # Some exports repeat the thread's title beside each comment.
     if "selftext" in match.fields:
@@ -165,18 +196,34 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str) -> pl.LazyFrame:
         .then(pl.lit(PROFILES))
         .otherwise("community"),
     )
+    is_nameless = pl.col.author.str.contains(_ANONYMOUS) | (
+        (pl.col.author == "") & match.layout.is_board
+    )
+    if (
+        match.layout.is_board
+        or anonymous == "thread"
+        or match.fields.get("author") == match.fields.get("thread")
+    ):
+        batch = batch.with_columns(text=_with_greentext_as_own(pl.col.text))
+    if anonymous == "thread":
+        stand_in = pl.coalesce(pl.when(is_nameless).then("thread " + pl.col.thread), "author")
+        batch = batch.with_columns(author=stand_in)
+    handle = account(pl.col.handle) if "handle" in match.fields else pl.lit("")
     empty = ~pl.col.text.str.contains(r"\S")
     maybe_bot = pl.col.text.str.contains(r"(?i-u)[ ^]bot\b|med automatically")
     # The others are emptied, since Polars would search text that a null hides.
     suspect = pl.when(maybe_bot).then("text").otherwise(pl.lit(""))
     return batch.with_columns(
         declares_bot=suspect.str.contains(_BOT_DECLARATION),
-        reason=pl.when(pl.col.author.is_in(_DELETED_AUTHORS))
-        .then(pl.lit("deleted_author"))
-        .when(pl.col.author.str.contains(_ANONYMOUS))
+        reason=pl.when(is_nameless)
         .then(pl.lit("anonymous"))
-        .when(pl.col.author.str.contains(bots))
+        # Discord gives all deleted accounts one id.
+        .when(pl.col.author.is_in(_DELETED_AUTHORS) | (handle == "deleted user"))
+        .then(pl.lit("deleted_author"))
+        .when(pl.col.author.str.contains(bots) | handle.str.contains(bots))
         .then(pl.lit("bot"))
+        .when(pl.col.text.str.contains(_RETWEET))
+        .then(pl.lit("repost"))
         .when(empty & pl.col.removed)
         .then(pl.lit("removed"))
         .when(empty)

@@ -8,6 +8,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from listn.sources.archives import unpacked
+from listn.sources.nesting import refuse_nested_replies
 from listn.sources.streams import MAX_RECORD_BYTES, damaged, too_long
 
 MOST_ROWS, MOST_BYTES = 50_000, 128 * 2**20
@@ -18,17 +20,31 @@ MOST_PACKING = 1000
 @contextmanager
 def _open(path: Path, coded: list[str] | None = None) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(
-            path, pre_buffer=False, buffer_size=2**20, read_dictionary=coded
-        ) as file:
+        with (
+            unpacked(path) as whole,
+            pq.ParquetFile(
+                whole, pre_buffer=False, buffer_size=2**20, read_dictionary=coded
+            ) as file,
+        ):
             yield file
     except (pa.ArrowException, OSError) as error:
         raise damaged(path, error) from None
 
 
-def parquet_fields(path: Path) -> list[str]:
+def _flattened(table: pa.Table) -> pa.Table:
+    """With a column for each field at any depth, named `outer.inner`."""
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+def parquet_fields(path: Path, holds_posts: bool = False) -> list[str]:
     with _open(path) as file:
-        return [inner.name for field in file.schema_arrow for inner in field.flatten()]
+        schema = _flattened(file.schema_arrow.empty_table()).schema
+    for field in schema if holds_posts else ():
+        if pa.types.is_struct(getattr(field.type, "value_type", pa.null())):
+            refuse_nested_replies(path, field.name)
+    return schema.names
 
 
 def _record_bytes(coded: pq.ParquetFile, group: int, fields: list[str]) -> int:
@@ -50,7 +66,7 @@ def _record_bytes(coded: pq.ParquetFile, group: int, fields: list[str]) -> int:
         may_be_long = chunk.total_uncompressed_size > MOST_BYTES // MOST_ROWS
         if chunk.has_dictionary_page and may_be_long and largest <= MAX_RECORD_BYTES:
             first = next(coded.iter_batches(1, [group], [chunk.path_in_schema]))
-            column = pa.Table.from_batches([first]).flatten().column(0).chunk(0)
+            column = _flattened(pa.Table.from_batches([first])).column(0).chunk(0)
             if pa.types.is_dictionary(column.type):
                 entries = pl.Series(column.dictionary).cast(pl.Binary).bin.size()
                 largest = max(largest, int(entries.to_numpy().max(initial=0)))
@@ -69,5 +85,5 @@ def parquet_frames(path: Path, fields: list[str]) -> Iterator[pl.DataFrame]:
                 if size > MAX_RECORD_BYTES:
                     raise too_long(path, f"{first_row} to {first_row + rows - 1}")
                 for batch in file.iter_batches(min(MOST_BYTES // size, MOST_ROWS), [group], fields):
-                    yield pl.DataFrame(pa.Table.from_batches([batch]).flatten())
+                    yield pl.DataFrame(_flattened(pa.Table.from_batches([batch])))
                 first_row += rows

@@ -1,18 +1,23 @@
-"""One file or table, as a stream of posts, with a tally of what was dropped and why."""
+"""Some files or a table, as a stream of posts, with a tally of what was dropped and why."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from listn.messages import InputError, listing, log, notice
 from listn.periods import span
 from listn.sources.accounts import AccountTally
-from listn.sources.formats import container, field_key
+from listn.sources.archives import is_file, on_disk
+from listn.sources.formats import companion_of, field_key, uncompressed
 from listn.sources.frames import TABLE, table_records
-from listn.sources.layouts import REQUIRED, Match, match_layout, with_unseen_fields
+from listn.sources.layouts import FILE, FOLDER, REQUIRED, Match, match_layout
 from listn.sources.normalise import (
     bot_pattern,
     community_names,
@@ -20,7 +25,8 @@ from listn.sources.normalise import (
     place,
     to_posts,
 )
-from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, open_records, rebatch
+from listn.sources.platforms import LAYOUTS
+from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, Records, open_records, rebatch
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.times import TimeReader
 from listn.store.whole import checksum
@@ -45,6 +51,14 @@ def in_memory(batches: Iterable[pl.DataFrame]) -> pl.LazyFrame:
     return pl.concat(batches).lazy()
 
 
+@dataclass(frozen=True)
+class _Kind:
+    """Files of one kind are handled together, so that thousands of small ones cost little."""
+
+    match: Match
+    day_zero: date | None
+
+
 class PostReader:
     """Yields batches of POSTS, none of which mixes months, and then has its `tally`."""
 
@@ -56,103 +70,167 @@ class PostReader:
         filtered: bool = True,
         required: tuple[str, ...] = REQUIRED,
     ) -> None:
-        """`source` is a path, or a pandas or Polars table. `filtered` applies the communities and
-        dates in the settings."""
+        """`source` is a list of paths, or a pandas or Polars table. `filtered` applies the
+        communities and dates in the settings."""
+        self.corpus, self.required = corpus, required
         self.communities = community_names(corpus.communities) if filtered else []
         self.start, self.end = (corpus.start, corpus.end) if filtered else (None, None)
-        self.path = source if isinstance(source, Path) else TABLE
+        self._table: Any = None if isinstance(source, list) else source
+        self.paths: list[Path] = source if isinstance(source, list) else [TABLE]
         self.columns: dict[Any, str] = corpus.columns
         names = (line.strip() for line in read_lines(bots, Encoding()))
         self.bots = bot_pattern([name for name in names if name and not name.startswith("#")])
-        self.allowance = Allowance(self.path, corpus.bad_records, "corpus.bad_records")
+        self.allowances = [
+            Allowance(path, corpus.bad_records, "corpus.bad_records") for path in self.paths
+        ]
         self.accounts = AccountTally()
         self.dropped: Counter[str] = Counter()
         self.declared_bots: Counter[str] = Counter()
         self.days: set[int] = set()
         self.kept = 0
-        if self.path is TABLE:
-            self.records = table_records(source)
-        else:
-            self.records = open_records(
-                source,
-                Encoding(corpus.encoding, "corpus.encoding"),
-                self.allowance,
-                lambda fields: not match_layout(fields, corpus.columns).missing(required),
-            )
-        self.times = TimeReader(corpus.date_order, self.records.day_zero)
-        self.match = self._recognise(required)
-        log.info(f"{self.path}: layout {self.match.layout.name}, fields {self.match.fields}")
+        # By the fields of the files that have been opened, in order.
+        self.matches: dict[tuple[str, ...], Match] = {}
+        self._times: dict[_Kind, TimeReader] = {}
 
-    def _recognise(self, required: tuple[str, ...]) -> Match:
-        fields = self.records.fields
-        if not fields:
-            raise InputError(f"{self.path} holds no records. Remove it from `corpus.paths`.")
-        match = match_layout(fields, self.columns)
-        if missing := match.missing(required):
+    def _open(self, file: int) -> Records:
+        if self._table is not None:
+            return table_records(self._table)
+        encoding = Encoding(self.corpus.encoding, "corpus.encoding")
+        return open_records(
+            self.paths[file], encoding, self.allowances[file], self.columns, self.required
+        )
+
+    def _recognise(self, path: Path, records: Records) -> Match:
+        if (fields := tuple(records.fields)) in self.matches:
+            return self.matches[fields]
+        match = match_layout(fields, self.columns, LAYOUTS, records.is_json)
+        if missing := match.missing(self.required):
             role = missing[0]
             named = self.columns.get(role)
             raise InputError(
-                f"{self.path} has no {role} column{f' named `{named}`' if named else ''}. "
-                f"Its columns are: {listing((name[:40] for name in fields), 30)}. "
+                f"{path} has no {role} column{f' named `{named}`' if named else ''}. "
+                f"Its columns are: {listing((name[:40] for name in fields), 30) or 'none'}. "
                 f"Name the right one in `corpus.columns`, as in {{{role}: NAME}}."
             )
-        if "title" in map(field_key, fields) and "title" not in match.fields:
-            notice(
-                f"{self.path}: titles are not read, since replies often repeat them. "
-                "To read them, set `corpus.columns.title`."
-            )
-        if self.path is not TABLE and container(self.path) == "json":
-            return Match(match.layout, with_unseen_fields(match), match.unmatched)
+        if match not in self.matches.values():
+            log.info(f"{path}: layout {match.layout.name}, fields {match.fields}")
+            if "title" in map(field_key, fields) and "title" not in match.fields:
+                notice(
+                    f"{path}: titles are not read, since replies often repeat them. "
+                    "To read them, set `corpus.columns.title`."
+                )
+        self.matches[fields] = match
         return match
+
+    def _frames(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
+        """`file`, `line`, and the wanted fields in order."""
+        empty = []
+        for file, path in enumerate(self.paths):
+            records = self._open(file)
+            if records.is_json and not records.fields:
+                empty.append(path)
+                continue
+            kind = _Kind(self._recognise(path, records), records.day_zero)
+            wanted = {f"field {n}": name for n, name in enumerate(kind.match.wanted)}
+            of_path = {FILE: uncompressed(path).stem, FOLDER: path.absolute().parent.name}
+            stored = {column: name for column, name in wanted.items() if name not in of_path}
+            for frame in records.batches(stored):
+                frame.insert_column(0, pl.Series("file", np.full(frame.height, file, np.uint32)))
+                for number, (column, name) in enumerate(wanted.items()):
+                    if name in of_path:
+                        frame.insert_column(
+                            2 + number, pl.Series(column, [of_path[name]] * frame.height)
+                        )
+                yield kind, frame
+                if records.people:
+                    self.accounts.add_listed(records.people)
+                    records.people.clear()
+            if records.people:
+                self.accounts.add_listed(records.people)
+        if empty:
+            notice(f"These files hold no posts: {listing(empty, 3)}.")
+
+    def _placed(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
+        held: defaultdict[_Kind, list[pl.DataFrame]] = defaultdict(list)
+        rows = size = 0.0
+
+        def release() -> Iterator[tuple[_Kind, pl.DataFrame]]:
+            while held:
+                kind = next(iter(held))
+                threads = self._threads if kind.match.layout.name == "ConvoKit" else None
+                yield (
+                    kind,
+                    place(pl.concat(held.pop(kind), rechunk=True), kind.match, self.paths, threads),
+                )
+
+        for kind, frame in self._frames():
+            held[kind].append(frame)
+            rows, size = rows + frame.height, size + frame.estimated_size()
+            if rows >= BATCH_RECORDS or size >= BATCH_BYTES:
+                yield from release()
+                rows = size = 0
+        yield from release()
+
+    @cached_property
+    def _threads(self) -> pl.DataFrame | None:
+        return convokit_threads(self.paths[0])
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema=POSTS)
         month = pl.from_epoch("time").dt.truncate("1mo").alias("month")
-        for batch in rebatch(self._posts(), 4 * BATCH_RECORDS, 2 * BATCH_BYTES):
+        for batch in rebatch(self.batches(), 4 * BATCH_RECORDS, 2 * BATCH_BYTES):
             self.days.update((batch["time"] // 86_400).unique())
             self.declared_bots.update(batch["author"].filter(batch["declares_bot"]))
             yield from batch.with_columns(month).partition_by("month", include_key=False)
 
-    def _placed(self) -> Iterator[pl.DataFrame]:
-        is_convokit = self.match.layout.name == "ConvoKit" and self.path is not TABLE
-        threads = convokit_threads(self.path) if is_convokit else None
-        for batch in self.records.batches(self.match.fields):
-            yield place(batch, self.match, self.path, threads)
+    def _as_posts(self, batch: pl.DataFrame, kind: _Kind) -> pl.LazyFrame:
+        return to_posts(batch.lazy(), kind.match, self.bots, self.corpus.anonymous)
 
     def every_record(self) -> Iterator[pl.DataFrame]:
         """id, time, community and text, with none dropped. The id is as the file has it."""
-        for batch in self._placed():
-            posts = to_posts(batch.lazy(), self.match, self.bots).select("community", "text")
-            yield batch.select("id", time=self._seconds(batch)).hstack(posts.collect())
+        for kind, batch in self._placed():
+            posts = self._as_posts(batch, kind).select("community", "text")
+            yield batch.select("id", time=self._seconds(batch, kind)).hstack(posts.collect())
 
-    def _posts(self) -> Iterator[pl.DataFrame]:
-        for batch in self._placed():
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """Of the kept posts, as they come."""
+        for kind, batch in self._placed():
             inside = pl.col.community.is_in(self.communities) if self.communities else pl.lit(True)
-            self.accounts.add(batch.select("author", "name", inside=inside))
-            batch = self._keep(batch, inside, "other_community")
-            batch = to_posts(self._in_range(batch).lazy(), self.match, self.bots).collect()
-            self.dropped.update(dict(batch["reason"].drop_nulls().value_counts().iter_rows()))
-            batch = batch.filter(pl.col.reason.is_null()).with_row_index("record", self.kept)
+            self.accounts.add(batch.select("author", "handle", "name", inside=inside))
+            batch = self._without("flag", self._keep(batch, inside, "other_community"))
+            batch = self._without(
+                "reason", self._as_posts(self._in_range(batch, kind), kind).collect()
+            )
+            yield conform(batch.with_row_index("record", self.kept), POSTS)
             self.kept += batch.height
-            yield conform(batch, POSTS)
-        self.dropped["malformed"] = self.allowance.used
+        self.dropped["malformed"] = sum(allowance.used for allowance in self.allowances)
+
+    def _without(self, reasons: str, batch: pl.DataFrame) -> pl.DataFrame:
+        self.dropped.update(dict(batch[reasons].drop_nulls().value_counts().iter_rows()))
+        return batch.filter(pl.col(reasons).is_null())
 
     def _keep(self, batch: pl.DataFrame, wanted: pl.Expr, reason: str) -> pl.DataFrame:
         kept = batch.filter(wanted)
         self.dropped[reason] += batch.height - kept.height
         return kept
 
-    def _seconds(self, batch: pl.DataFrame) -> pl.Series:
-        seconds, faults = self.times.read(batch["time"])
+    def _seconds(self, batch: pl.DataFrame, kind: _Kind) -> pl.Series:
+        times = self._times.setdefault(kind, TimeReader(self.corpus.date_order, kind.day_zero))
+        seconds, faults = times.read(batch["time"])
+        is_stray = 2 * seconds.null_count() <= batch.height
         for row, cause in faults:
-            self.allowance.spend(batch["line"][row], cause)
+            self.allowances[batch["file"][row]].spend(
+                batch["line"][row], cause, is_stray and "date_order" not in cause
+            )
             # The allowance counts it; it must not also count as a post with no time.
             self.dropped["no_time"] -= 1
         return seconds
 
-    def _in_range(self, batch: pl.DataFrame) -> pl.DataFrame:
+    def _in_range(self, batch: pl.DataFrame, kind: _Kind) -> pl.DataFrame:
         batch = self._keep(
-            batch.with_columns(time=self._seconds(batch)), pl.col.time.is_not_null(), "no_time"
+            batch.with_columns(time=self._seconds(batch, kind)),
+            pl.col.time.is_not_null(),
+            "no_time",
         )
         if self.start:
             batch = self._keep(batch, pl.col.time >= span(self.start)[0], "outside_dates")
@@ -160,18 +238,24 @@ class PostReader:
             batch = self._keep(batch, pl.col.time < span(self.end)[1], "outside_dates")
         return batch
 
+    def unmatched_columns(self) -> dict[str, str]:
+        """Those of the user's that no file has had."""
+        chosen = {role for match in self.matches.values() for role in match.chosen}
+        return {role: name for role, name in self.columns.items() if role not in chosen}
+
     def tally(self) -> Tally:
-        layout = self.match.layout
+        matches, files = set(self.matches.values()), self.paths if self._table is None else []
+        if any(match.layout.name == "Slack" for match in matches):
+            for users in filter(is_file, filter(None, set(map(companion_of, files)))):
+                self.accounts.add_file(users)
         facts = {
-            "path": str(self.path),
-            "sha256": None if self.path is TABLE else checksum(self.path),
-            "layout": layout.name,
-            "holds_edits": self.match.holds_edits,
-            "named_after": self.path.name if layout.community_from_file_name else None,
-            "fields": self.records.fields,
-            "unmatched_columns": {
-                role: name for role, name in self.columns.items() if role in self.match.unmatched
-            },
+            "path": str(self.paths[0]),
+            "checksums": {str(path): checksum(path) for path in dict.fromkeys(map(on_disk, files))},
+            "layouts": sorted({match.layout.name for match in matches}),
+            "holds_edits": all(match.holds_edits for match in matches),
+            "named_after": any({FILE, FOLDER} & {*match.wanted} for match in matches),
+            "fields": next(iter(self.matches), ()),
+            "unmatched_columns": self.unmatched_columns(),
             "kept": self.kept,
             "dropped": dict(+self.dropped),
             "days": sorted(self.days),

@@ -1,9 +1,12 @@
 """Batches of records from any container, as frames of text with a `line` column."""
 
+import dataclasses
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from operator import attrgetter, itemgetter
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +15,25 @@ import polars as pl
 
 from listn.messages import InputError
 from listn.sources.formats import compression, container
-from listn.sources.json_records import json_blocks, json_fields
+from listn.sources.json_records import JsonFile
+from listn.sources.kinds import OPENING_BYTES, PADDING, is_json, refuse_by_content
+from listn.sources.layouts import match_layout
 from listn.sources.parquet import parquet_fields, parquet_frames
-from listn.sources.rows import Header, body_rows, day_zero, find_header, widest_row
-from listn.sources.streams import MAX_RECORD_BYTES, Allowance, Encoding, too_long
+from listn.sources.platforms import HEADERLESS, LAYOUTS
+from listn.sources.rows import Header, body_rows, day_zero, find_header, opening_rows, widest_row
+from listn.sources.streams import (
+    MAX_RECORD_BYTES,
+    Allowance,
+    Encoding,
+    open_bytes,
+    too_long,
+    wrong_encoding,
+)
 
 BATCH_RECORDS = 50_000
 BATCH_BYTES = 32 * 2**20
+# Half an emoji is valid JSON, but cannot be stored as UTF-8.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 # Output column -> the file's field.
 Wanted = Mapping[str, str]
 
@@ -29,20 +44,65 @@ class Records:
     batches: Callable[[Wanted], Iterator[pl.DataFrame]]
     # The day from which a workbook counts its dates, where it says.
     day_zero: date | None = None
+    is_json: bool = False
+    # The accounts that it lists apart from its posts, as they are met.
+    people: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+
+
+def opening_of(path: Path) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read(OPENING_BYTES)
+
+
+def _json_records(path: Path, opening: bytes, columns: Wanted, allowance: Allowance) -> Records:
+    if opening[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        raise wrong_encoding(path, Encoding(setting=None))
+    if opening.strip(PADDING) and not re.search(rb"(?m)^\s*[{[]", opening.lstrip(PADDING)):
+        raise InputError(
+            f"{path} is read as JSON, by its name, but holds something else. If it is a table, "
+            "end its name in .csv."
+        )
+    file = JsonFile(path, opening, columns, allowance)
+
+    def batches(wanted: Wanted) -> Iterator[pl.DataFrame]:
+        for lines, values in file.blocks(list(wanted.values())):
+            yield _frame(
+                lines, {name: text_series(path, one, values(one)) for name, one in wanted.items()}
+            )
+
+    return Records(file.fields, batches, is_json=True, people=file.finder.people)
+
+
+def _headerless(path: Path, encoding: Encoding) -> Header | None:
+    for row in opening_rows(path, encoding):
+        for pattern, names in HEADERLESS.items():
+            if len(row.names) == len(names) and re.match(pattern, "\n".join(row.names)):
+                return replace(row, names=names, line=row.line - 1)
+    return None
 
 
 def open_records(
-    path: Path, encoding: Encoding, allowance: Allowance, is_header: Callable[[list[str]], bool]
+    path: Path, encoding: Encoding, allowance: Allowance, columns: Wanted, required: tuple[str, ...]
 ) -> Records:
+    """`columns` are the user's, and a header is a row that then has the `required` roles."""
     kind = container(path)
     if kind in ("parquet", "xlsx") and compression(path):
         raise InputError(f"{path}: {kind} files are compressed already. Unpack this one first.")
     if kind == "parquet":
-        return Records(parquet_fields(path), lambda wanted: parquet_batches(path, wanted))
-    if kind == "json":
-        fields = json_fields(path, encoding, replace(allowance))
-        return Records(fields, lambda wanted: _json_batches(path, wanted, encoding, allowance))
-    header = find_header(path, encoding, is_header) or widest_row(path, encoding)
+        return Records(parquet_fields(path, holds_posts=True), partial(parquet_batches, path))
+    if kind != "xlsx":
+        refuse_by_content(path, opening := opening_of(path))
+        if kind == "json" or is_json(opening):
+            return _json_records(path, opening, columns, allowance)
+    header = (
+        find_header(
+            path,
+            encoding,
+            lambda names: not match_layout(names, columns, LAYOUTS).missing(required),
+        )
+        or _headerless(path, encoding)
+        or widest_row(path, encoding)
+    )
     return Records(
         header.names,
         lambda wanted: _table_batches(path, header, wanted, encoding, allowance),
@@ -51,18 +111,15 @@ def open_records(
 
 
 def parquet_batches(path: Path, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    def frames() -> Iterator[pl.DataFrame]:
-        row = 1
-        for frame in parquet_frames(path, list(set(wanted.values()))):
-            columns = [as_text(path, frame[field]).alias(name) for name, field in wanted.items()]
-            result = pl.DataFrame(columns).with_row_index("line", row)
-            sizes = result.select(pl.col(pl.String).str.len_bytes()).sum_horizontal()
-            if (oversized := result["line"].filter(sizes > MAX_RECORD_BYTES)).len():
-                raise too_long(path, oversized[0])
-            yield result
-            row += frame.height
-
-    return rebatch(frames(), BATCH_RECORDS, BATCH_BYTES)
+    row = 1
+    for frame in parquet_frames(path, list(set(wanted.values()))):
+        columns = [as_text(path, frame[field]).alias(name) for name, field in wanted.items()]
+        result = pl.DataFrame(columns).with_row_index("line", row)
+        sizes = result.select(pl.col(pl.String).str.len_bytes()).sum_horizontal()
+        if (oversized := result["line"].filter(sizes > MAX_RECORD_BYTES)).len():
+            raise too_long(path, oversized[0])
+        yield result
+        row += frame.height
 
 
 def as_text(path: Path, column: pl.Series) -> pl.Series:
@@ -99,31 +156,7 @@ def _scalar_text(value: Any) -> str | None:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    return text.encode(errors="replace").decode()
-
-
-def _json_batches(
-    path: Path, wanted: Wanted, encoding: Encoding, allowance: Allowance
-) -> Iterator[pl.DataFrame]:
-    # A dotted name may be a key of its own, or lead into a nested object.
-    keys = list({key for field in wanted.values() for key in (field, field.partition(".")[0])})
-
-    def column(field: str, records: list[Any]) -> pl.Series:
-        values = list(map(attrgetter(f"f{keys.index(field)}"), records))
-        outer, dot, inner = field.partition(".")
-        if dot:
-            objects = map(attrgetter(f"f{keys.index(outer)}"), records)
-            values = [
-                nested.get(inner) if isinstance(nested, dict) else value
-                for nested, value in zip(objects, values, strict=True)
-            ]
-        return text_series(path, field, values)
-
-    def frames() -> Iterator[pl.DataFrame]:
-        for lines, records in json_blocks(path, keys, encoding, allowance):
-            yield _frame(lines, {name: column(field, records) for name, field in wanted.items()})
-
-    return rebatch(frames(), BATCH_RECORDS, BATCH_BYTES)
+    return _SURROGATE.sub(" ", text)
 
 
 def _frame(lines: Sequence[int], columns: dict[str, pl.Series]) -> pl.DataFrame:
@@ -134,25 +167,20 @@ def _table_batches(
     path: Path, header: Header, wanted: Wanted, encoding: Encoding, allowance: Allowance
 ) -> Iterator[pl.DataFrame]:
     pick = {name: itemgetter(header.names.index(field)) for name, field in wanted.items()}
-
-    def frames() -> Iterator[pl.DataFrame]:
-        rows = body_rows(path, header, encoding, allowance)
-        while True:
-            lines, block, size = [], [], 0
-            for line, cells in rows:
-                lines.append(line)
-                block.append(cells)
-                size += sum(map(len, cells))
-                if size > BATCH_BYTES // 32:
-                    break
-            if not block:
-                return
-            yield _frame(
-                lines,
-                {name: pl.Series(map(get, block), dtype=pl.String) for name, get in pick.items()},
-            )
-
-    return rebatch(frames(), BATCH_RECORDS, BATCH_BYTES)
+    rows = body_rows(path, header, encoding, allowance)
+    while True:
+        lines, block, size = [], [], 0
+        for line, cells in rows:
+            lines.append(line)
+            block.append(cells)
+            size += sum(map(len, cells))
+            if size > BATCH_BYTES // 32:
+                break
+        if not block:
+            return
+        yield _frame(
+            lines, {name: pl.Series(map(get, block), dtype=pl.String) for name, get in pick.items()}
+        )
 
 
 def rebatch(frames: Iterator[pl.DataFrame], rows: int, size: int) -> Iterator[pl.DataFrame]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from listn.messages import InputError, listing
+from listn.sources.archives import unpacked
 from listn.sources.formats import container, field_key
 from listn.sources.streams import MAX_RECORD_BYTES, Allowance, Encoding, damaged, read_lines
 
@@ -45,7 +46,7 @@ def _workbook(path: Path) -> Iterator[Any]:
     import openpyxl
 
     try:
-        with path.open("rb") as stream:
+        with unpacked(path) as file, file.open("rb") as stream:
             yield openpyxl.load_workbook(stream, read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError, EOFError) as error:
         raise damaged(path, error) from None

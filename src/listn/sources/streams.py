@@ -4,19 +4,22 @@ import bz2
 import gzip
 import io
 import lzma
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 from backports import zstd
 
 from listn.messages import InputError
+from listn.sources.archives import open_raw, size_of
 from listn.sources.formats import compression
 
 MAX_RECORD_BYTES = 16 * 2**20
+READING_FAULTS = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,13 @@ class Encoding:
     setting: str | None = "table_encoding"
 
 
-def _open_zstd(path: Path, mode: Literal["rb"]) -> Any:
+def _open_zstd(file: IO[bytes]) -> Any:
     # Reddit dumps use a 2 GiB window, which decoders refuse unless told.
-    return zstd.open(path, mode, options={zstd.DecompressionParameter.window_log_max: 31})
+    return zstd.open(file, "rb", options={zstd.DecompressionParameter.window_log_max: 31})
 
 
 _OPENERS: dict[str | None, Callable[..., Any]] = {
-    None: open,
+    None: nullcontext,
     ".zst": _open_zstd,
     ".zstd": _open_zstd,
     ".gz": gzip.open,
@@ -52,16 +55,24 @@ def too_long(path: Path, line: int | str) -> InputError:
     )
 
 
+def wrong_encoding(path: Path, encoding: Encoding) -> InputError:
+    other = f", or set `{encoding.setting}` to its encoding, such as cp1252 or utf-16"
+    return InputError(
+        f"{path} is not {encoding.name.upper()} text. Save it as UTF-8"
+        f"{other * bool(encoding.setting)}."
+    )
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    if path.stat().st_size == 0:
-        raise damaged(path, "it is empty")
     try:
-        with _OPENERS[compression(path)](path, "rb") as stream:
+        if size_of(path) == 0:
+            raise damaged(path, "it is empty")
+        with open_raw(path) as raw, _OPENERS[compression(path)](raw) as stream:
             yield stream
     except PermissionError:
         raise InputError(f"{path} cannot be read: permission denied.") from None
-    except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+    except READING_FAULTS as error:
         raise damaged(path, error) from None
 
 
@@ -72,11 +83,7 @@ def open_text(path: Path, encoding: Encoding) -> Iterator[IO[str]]:
         try:
             yield io.TextIOWrapper(stream, codec, newline="")
         except UnicodeError:
-            other = f", or set `{encoding.setting}` to its encoding, such as cp1252 or utf-16"
-            raise InputError(
-                f"{path} is not {encoding.name.upper()} text. Save it as UTF-8"
-                f"{other * bool(encoding.setting)}."
-            ) from None
+            raise wrong_encoding(path, encoding) from None
 
 
 def read_lines(path: Path, encoding: Encoding) -> Iterator[str]:
@@ -98,12 +105,13 @@ class Allowance:
     setting: str | None = None
     used: int = 0
 
-    def spend(self, line: int, cause: str) -> None:
+    def spend(self, line: int, cause: str, is_stray: bool = True) -> None:
+        """Skipping is advised only for a stray fault, and not for one that the whole file has."""
         self.used += 1
         if self.used <= self.most:
             return
         text = f"{self.path}, line {line}: {cause}."
-        if self.setting:
+        if self.setting and is_stray:
             text += (
                 f" Mend the file, or raise `{self.setting}` (now {self.most}) "
                 "to skip and count such records."

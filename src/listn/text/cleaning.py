@@ -5,14 +5,15 @@ distinct white-space-separated chunks, of which a corpus has some thirty times f
 """
 
 import html
+from collections.abc import Callable, Iterable
 
 import polars as pl
+
+from listn.text.markup import BBCODE_TAG, HTML_TAG, from_bbcode, from_html
 
 Rules = list[tuple[str, str]]
 
 _TARGET = r"""\((?:[^\s()]|\([^\s()]*\))*(?:\s+"[^"\n]*")?\)"""
-_HTML_TAGS = "a|b|i|u|s|p|br|hr|em|strong|div|span|img|ul|ol|li|code|sup|sub|h[1-6]|table|tr|td"
-_BBCODE_TAGS = "b|i|u|s|url|size|color|font|spoiler|center|list"
 _DOMAINS = "com|org|net|edu|gov|io|info|xyz|co\\.uk|ly|gg|tv"
 _FILE_TYPES = "html?|php|png|jpe?g|gif|webp|pdf|mp4"
 
@@ -27,6 +28,37 @@ _LOOKS_LIKE_CODE = (
     r"(?:[{}\\|]| = |\w[\[_]|\w\((?:[^s]|s[^)])|::|\$ | --?[a-z]|\s[~.]?/\w|</|#include|;\r?$)"
 )
 
+_WROTE = r"(?:wrote|writes|schrieb[^\n:]*|a écrit|escribió|ha scritto) ?:[ \t\r]*"
+_MAIL: Rules = [
+    (r"(?m)^-+BEGIN PGP SIGNED MESSAGE-+\s*(?:Hash: .*)?", ""),
+    (r"(?s)-+BEGIN PGP [A-Z ]+-+.*?(?:-+END PGP [A-Z ]+-+|\z)", ""),
+    # The line that introduces a quotation: with a date or an address, or a bare name before one.
+    (
+        rf"(?m)^(?:On|Am|Le|El|Il) .*\d.*(?:\n.{{0,80}}?)??{_WROTE}$"
+        rf"|^.{{0,120}}<\S+(?:@| at )\S+>.{{0,40}}{_WROTE}$",
+        "",
+    ),
+    (rf"(?m)^(?:\S+ ){{1,4}}{_WROTE}\n\s*>", ">"),
+    # What follows these is the earlier message, a list's footer, or a signature.
+    (
+        r"(?s)(?:\A|\n)(?:-+ ?(?:Original Message|Forwarded message) ?-+|-+ next part -+"
+        r"|(?:- )?-- \r?\n).*",
+        "",
+    ),
+    (r"\n_{20,}\r?\n.*mailing list(?s:.*)|\n--\r?(?:\n.{1,72}){1,4}\s*\z", ""),
+]
+_MAY_HOLD_MAIL = [
+    "\n--",
+    "----",
+    "wrote:",
+    "writes:",
+    "schrieb",
+    "a écrit",
+    "escribió",
+    "ha scritto",
+    "\n____",
+    "\n- --",
+]
 _MARKDOWN_BLOCKS: Rules = [
     (r"(?s)````.*?````|```.*?```|~~~\w*\r?\n.*?~~~", " "),
     (_QUOTED, " "),
@@ -37,19 +69,10 @@ _MARKDOWN_BLOCKS: Rules = [
         "\n",
     ),
 ]
-_BLOCKS: Rules = [
-    (r"<wbr\s?/?>", ""),
-    (
-        r"(?is)<blockquote.*?</blockquote>|<pre\b.*?</pre>|\[quote[=\] ].*?\[/quote\]"
-        r"|\[code[=\]].*?\[/code\]|\[img[=\] ].*?\[/img\]|\[user[=\]].*?\[/user\]",
-        " ",
-    ),
-    (
-        rf"!\[[^\]\n]*\]{_TARGET}|\]{_TARGET}|@_?\*\*[^*\n]+\*\*"
-        rf"|</?(?:{_HTML_TAGS})(?:\s[^<>]*=[^<>]*)?\s?/?>"
-        rf"|\[/?(?i:{_BBCODE_TAGS})(?:=[^\]\n]*)?\]",
-        " ",
-    ),
+_LINKS: Rules = [
+    (rf"!\[[^\]\n]*\]{_TARGET}|\]{_TARGET}|@_?\*\*[^*\n]+\*\*", " "),
+    # Slack's and Discord's: a link with its label; a mention, a channel, an emoji or a time.
+    (r"<(?:https?|mailto):[^|<>\s]*\|([^<>\n]*)>|<(?:[@#!][\w!&]|a?:\w+:\d|t:\d)[^<>\n]*>", " $1 "),
 ]
 _MAY_HOLD_BLOCKS = ["&", ">", "]", "```", "~~~", "    ", "\t", "@*", "@_", "_x00"]
 
@@ -60,7 +83,7 @@ _INVISIBLE = (
 _CHUNKS: Rules = [
     (rf"\\([_*])|{_INVISIBLE}", "$1"),
     (r"\u200d(\P{Extended_Pictographic}|$)", "$1"),
-    (r"(\p{L})[´`‘′](\p{L})", "$1'$2"),
+    (r"(\p{L})[´`‘′\x19](\p{L})", "$1'$2"),
     (r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*", " "),
 ]
 # Word boundaries are slow to match, so each of these runs only where its first pattern is found.
@@ -90,6 +113,15 @@ def _apply(texts: pl.Series, rules: Rules) -> pl.Series:
     return texts
 
 
+def _where(
+    texts: pl.Series, wanted: pl.Series, change: Callable[[pl.Series], Iterable[str]]
+) -> pl.Series:
+    """Few texts need any one change, and finding them is far quicker than making it."""
+    if (at := wanted.arg_true()).is_empty():
+        return texts
+    return texts.clone().scatter(at, pl.Series(change(texts.gather(at)), dtype=pl.String))
+
+
 def _unescape(texts: pl.Series) -> pl.Series:
     # Only entities that end in a semicolon: html.unescape would also change "moss&notes".
     texts = texts.str.replace_all(r"&(?:amp;)+", "&")
@@ -108,11 +140,22 @@ def _unescape(texts: pl.Series) -> pl.Series:
 
 
 def clean_blocks(texts: pl.Series, markdown: bool) -> pl.Series:
-    marked = texts.str.contains_any(_MAY_HOLD_BLOCKS).arg_true()
-    if marked.is_empty():
-        return texts
-    rules = _MARKDOWN_BLOCKS + _BLOCKS if markdown else _BLOCKS
-    return texts.clone().scatter(marked, _apply(_unescape(texts.gather(marked)), rules))
+    def blocks(marked: pl.Series) -> pl.Series:
+        marked = _unescape(marked)
+        marked = _where(
+            marked, marked.str.contains_any(_MAY_HOLD_MAIL), lambda mail: _apply(mail, _MAIL)
+        )
+        marked = _apply(marked, _MARKDOWN_BLOCKS * markdown)
+        marked = _where(marked, marked.str.contains(HTML_TAG), parse_html)
+        marked = _where(
+            marked, marked.str.contains(BBCODE_TAG), lambda coded: map(from_bbcode, coded)
+        )
+        return _apply(marked, _LINKS)
+
+    def parse_html(marked: pl.Series) -> pl.Series:
+        return _apply(pl.Series(from_html(marked.to_list())), [(_QUOTED, " ")] * markdown)
+
+    return _where(texts, texts.str.contains_any(_MAY_HOLD_BLOCKS + _MAY_HOLD_MAIL), blocks)
 
 
 def clean_chunks(chunks: pl.Series) -> pl.Series:
