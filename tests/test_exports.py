@@ -130,7 +130,7 @@ EXPORTS = {
                     {"no": 10, "resto": 9, "time": APRIL, "name": "Orvandel", "id": "Qx7"}
                     | {
                         "com": '<a class="quotelink">&gt;&gt;9</a><br>'
- '<span class="quote">&gt;my ra<wbr>ku</span>'
+                        '<span class="quote">&gt;my ra<wbr>ku</span>'
                     },
                 ]
             }
@@ -217,7 +217,7 @@ EXPORTS = {
     "YouTube Data Tools": (
         {
             "a.csv": "id,publishedAt,authorName,text,authorChannelId,isReplyTo\n"
- f"1,{ISO},@orvandel,my<br>raku,UC7,"
+            f"1,{ISO},@orvandel,my<br>raku,UC7,"
         },
         "(none)",
         {},
@@ -254,7 +254,7 @@ EXPORTS = {
         {
             "a.csv": ",url,author,date,timestamp,upvotes,golds,comment,comment_id\n"
             f"1,https://www.reddit.com/r/Pottery/comments/z/t/,"
- f"orvandel,2018-04-01,{APRIL},1,0,my raku,1_1"
+            f"orvandel,2018-04-01,{APRIL},1,0,my raku,1_1"
         },
         "pottery",
         {},
@@ -444,7 +444,7 @@ def test_any_markup_is_cleaned_and_spoils_no_other_post():
     "mail",
     [
         "On Mon, 2 Apr 2018 at 10:00, Ulmreth <u@example.org>\nwrote:\n"
- "> theirs\n\nmy raku\n-- \nOrv\nPotter",
+        "> theirs\n\nmy raku\n-- \nOrv\nPotter",
         "Ulmreth Kovash writes:\r\n\r\n> theirs\r\nmy raku\r\n--\r\nOrv",
         "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\nmy raku\n"
         "-----BEGIN PGP SIGNATURE-----\nVersion: GnuPG\n\niQEz\n-----END PGP SIGNATURE-----",

@@ -63,7 +63,8 @@ class FirstLook:
         yield (
             f"A first look at {len(self.files):,} file{'s' * (len(self.files) > 1)} kept "
             f"{self.posts.height:,} posts. Dropped: {dropped or 'none'}."
-            + " As they will be read:" * bool(self.posts.height)
+            + " As they will be read:"
+            * bool(self.posts.height)
         )
         some = self.posts.gather_every(max(self.posts.height // SHOWN_POSTS, 1)).head(SHOWN_POSTS)
         some = some.with_columns(
