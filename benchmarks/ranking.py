@@ -48,7 +48,7 @@ def evidence(corpus: Corpus, phrases: bool) -> pl.DataFrame:
             )
             table = table.with_columns(
                 npmi=baselines[REFERENCES[0]],
-                cluster=score_clusters(fit, 5, 0, study.settings).to_series(1),
+                cluster=score_clusters(fit, [5], [0], study.settings).to_series(1),
             )
         corpus.work.mkdir(parents=True, exist_ok=True)
         table.with_columns(members=words.words["users"]).write_parquet(path)

@@ -13,7 +13,7 @@ from harness import CORES, build, print_table
 from listn import load_run
 from listn.model.adam import fit_adam
 from listn.model.als import fit_als
-from listn.model.fit import objective_of, step_matrices
+from listn.model.fit import StepMatrices, objective_of
 from listn.model.objective import Factors, Matrices, total_loss
 from listn.model.variants import LISTN_C
 from listn.model.workers import Workers
@@ -33,7 +33,7 @@ PROCEDURES = {
 
 def stored_steps(folder: Path) -> list[Matrices]:
     study = Study.open(folder)
-    return list(step_matrices(study.content(), {}, study.get(slots.VOCABULARY).shape).values())
+    return list(StepMatrices(study.content(), {}, study.get(slots.VOCABULARY).shape))
 
 
 def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[float, float]]:
@@ -58,19 +58,14 @@ def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[fl
 
 
 def cluster_ap(corpus: Corpus, settings: dict[str, Any]) -> float:
-    names = [f"scores/listn-c/cluster-5-{seed}.parquet" for seed in SEEDS]
-    build(corpus.work, settings, *names)
-    return corpus.ap([corpus.read(name).to_series(1).to_numpy() for name in names])
+    name = f"scores/listn-c/cluster-5-{'_'.join(map(str, SEEDS))}.parquet"
+    build(corpus.work, settings, name)
+    return corpus.ap([scores.to_numpy() for scores in corpus.read(name).drop("word")])
 
 
 def side_by_side(corpus: Corpus, procedure: str) -> list[object]:
     settings = corpus.settings | PROCEDURES[procedure]
-    build(corpus.work, settings, "vocabulary.parquet")
-    build(
-        corpus.work,
-        settings,
-        *(f"matrices/{step}/content.parquet" for step in load_run(corpus.work).steps),
-    )
+    build(corpus.work, settings, "scores/baselines.parquet")  # and so the matrices
     cost = build(corpus.work, settings, "model/listn-c")
     passes = len(load_run(corpus.work).embeddings().record["losses"])
     return [corpus.name, procedure, passes, f"{cost.seconds:.1f}", cluster_ap(corpus, settings)]

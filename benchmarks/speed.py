@@ -22,9 +22,10 @@ from harness import CORES, Cost, build, listn, measure_command, print_table, sec
 from listn.corpus.steps import tokenise_posts
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
+from listn.model.devices import choose_device
 from listn.model.least_squares import Update
 from listn.model.objective import Factors, Objective, filled_rows
-from listn.model.workers import Workers, choose_device
+from listn.model.workers import Workers
 from listn.settings import Adam, validated
 from listn.sources.posts import PostReader
 from listn.store.formats import Folder

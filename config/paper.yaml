@@ -48,6 +48,8 @@ model:  # Table 4
     patience: 5
     tolerance: 0.001
     penalty_per_batch: true
+word2vec:
+  trainer: gensim
 annotation:
   sample: paper
 clusters:

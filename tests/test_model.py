@@ -6,18 +6,19 @@ import pytest
 import torch
 from scipy import sparse
 
-from listn.messages import InputError
-from listn.model import als
+from listn.model import adam, fit
 from listn.model.adam import Trainer, fit_adam
 from listn.model.als import fit_als
 from listn.model.fit import embedding_table
-from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.holdout import Validation, draw_holdouts
 from listn.model.kernel import TILE_CELLS, TILE_ROWS
 from listn.model.objective import Factors, Objective, total_loss
 from listn.model.sparse import Rows, portable_product, product
-from listn.model.workers import Workers, choose_device
-from listn.settings import Adam, Als
+from listn.model.workers import Workers
+from listn.settings import Adam, Als, Model
+from listn.store import slots
 from listn.values import Embeddings
+from support import chatter, study_of
 
 CPU = Workers(torch.device("cpu"), 2)
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
@@ -25,20 +26,29 @@ MODELS = pytest.mark.parametrize("weights", [(1.0,), (1.0, 0.7)], ids=["listn-c"
 ADAM = Adam(learning_rate=0.05, batch_size=16, max_epochs=60, patience=25)
 
 
-def problem(weights, seed=0, steps=3, users=9, words=12):
+def problem(weights, seed=0, steps=3, users=9, words=12, present=0.8):
     """Random matrices, in each of which some users have an empty row."""
     rng = np.random.default_rng(seed)
 
     def matrix(columns):
         dense = rng.uniform(0.5, 4, (users, columns)) * (rng.random((users, columns)) < 0.4)
-        return sparse.csr_array(dense * (rng.random((users, 1)) < 0.8))
+        return sparse.csr_array(dense * (rng.random((users, 1)) < present))
 
     data = [[matrix(size) for size in (words, users)[: len(weights)]] for _ in range(steps)]
     return data, Objective(3, 0.3, 0.8, 0.05, weights)
 
 
+def with_everyone(steps, factors):
+    if not factors.seats:
+        return factors
+    users = np.arange(steps[0][0].shape[0])
+    return Factors(
+        torch.stack([factors.of_users(t, users) for t in range(len(steps))]), factors.columns
+    )
+
+
 def dense_loss(steps, factors, objective, cells=lambda step, kind: 1):
-    total = 0
+    total, factors = 0, with_everyone(steps, factors)
     for table in factors.tables:
         vectors = table[:, :, :-1]
         total += (
@@ -60,7 +70,7 @@ def dense_loss(steps, factors, objective, cells=lambda step, kind: 1):
 
 
 def dense_gradients(steps, factors, objective, **options):
-    tables = [table.clone().requires_grad_() for table in factors.tables]
+    tables = [table.clone().requires_grad_() for table in with_everyone(steps, factors).tables]
     return torch.autograd.grad(
         dense_loss(steps, Factors(tables[0], tables[1:]), objective, **options), tables
     )
@@ -118,9 +128,10 @@ def test_objective_equals_the_dense_formula(weights, seed):
 
 
 @MODELS
-@pytest.mark.parametrize("count", [1, 3])
-def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count):
-    steps, objective = problem(weights, steps=count)
+@pytest.mark.parametrize(("count", "present"), [(1, 0.8), (3, 0.8), (9, 0.3)])
+def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count, present):
+    """Also at the steps in which a user is absent, which the solver does not hold."""
+    steps, objective = problem(weights, steps=count, present=present)
     true, told = [], []
 
     def report(loss, factors):
@@ -137,15 +148,17 @@ def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count):
     )
 
 
-def test_als_is_the_same_through_the_products_that_a_gpu_uses(monkeypatch):
-    steps, objective = problem((1.0, 0.7))
-    fused, _ = fit_als(steps, objective, Als(max_sweeps=4, tolerance=0, cg_steps=2), 0, CPU, ignore)
-    monkeypatch.setattr("listn.model.least_squares.product", portable_product)
-    monkeypatch.setattr(als, "_fits_on_device", lambda *_: False)
-    portable, _ = fit_als(
-        steps, objective, Als(max_sweeps=4, tolerance=0, cg_steps=2), 0, CPU, ignore
-    )
-    torch.testing.assert_close(fused.tables, portable.tables)
+def test_a_fit_is_the_same_from_disk_and_with_only_active_users_stored(tmp_path, monkeypatch):
+    study = study_of(chatter([f"potter{n}" for n in range(30)], 3), filters={"min_steps": 1})
+    given = (study.content(), {}, study.get(slots.VOCABULARY), Model(dimensions=4), 1)
+    whole = fit.fit_model(*given).tables
+    monkeypatch.setattr(fit, "MOST_CELLS_IN_MEMORY", 0)
+    monkeypatch.setattr(fit, "LARGEST_WHOLE_TABLE", 0)
+    lean = fit.fit_model(*given, scratch=tmp_path).tables
+    assert any(tmp_path.iterdir()) and lean["words"].collect().equals(whole["words"].collect())
+    users = whole["users"].collect()
+    assert users.height == 60 > users["active"].sum()
+    assert lean["users"].collect().equals(users.filter("active"))
 
 
 def held_out(holdout):
@@ -178,7 +191,7 @@ def test_held_out_loss_is_the_mean_over_a_tenth_of_each_row():
     assert mask.sum(1).unique().tolist() == [4]
     error = dense_loss(steps, factors, replace(objective, lambda1=0), lambda *_: mask)
     weight = (torch.where(target > 0, 1, 0.05) * mask * target.any(1, keepdim=True)).sum()
-    assert held_out_loss(steps, holdouts, factors, objective, CPU) == pytest.approx(
+    assert Validation(steps, holdouts, objective, CPU).loss(factors) == pytest.approx(
         float(error / weight)
     )
     np.testing.assert_array_equal(holdouts[0][0].training(steps[0][0]).toarray(), target * ~mask)
@@ -204,7 +217,7 @@ SOLVERS = {
 def test_contract_of_every_solver(solver, device):
     steps, same = two_dialects()
     factors, _ = SOLVERS[solver](steps, Objective(4, 1, 1, 0.01), Workers(torch.device(device)))
-    tables = [table.cpu().numpy() for table in factors.tables]
+    tables = with_everyone(steps, factors).tables
     users, words = (
         pl.DataFrame({"user": range(60), "active": True}),
         pl.DataFrame({"word": range(40)}),
@@ -212,7 +225,7 @@ def test_contract_of_every_solver(solver, device):
     keys = {"users": dict.fromkeys("ab", users), "words": dict.fromkeys("ab", words)}
     fit = Embeddings(dict(zip(keys, map(embedding_table, tables, keys.values()), strict=True)), {})
     (_, users), stored = fit.users("b"), fit.words("b")
-    np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1])
+    np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1].cpu())
     predicted = users.vectors @ stored.vectors.T + users.bias[:, None] + stored.bias
     assert predicted[same].mean() == pytest.approx(4, abs=0.4)
     assert predicted[~same].mean() == pytest.approx(0.5, abs=0.4)
@@ -235,6 +248,7 @@ def test_the_number_of_threads_changes_no_bit():
 
 
 def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monkeypatch):
+    monkeypatch.setattr(adam, "CHECKPOINT_SECONDS", 0)
     steps, objective = problem((1.0,), users=30, words=40)
     settings, losses = (
         Adam(**dict(ADAM) | {"learning_rate": 0.1, "max_epochs": 50, "patience": 3}),
@@ -244,7 +258,7 @@ def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monk
         steps, objective, settings, 0, CPU, lambda loss, _: losses.append(loss)
     )
     assert stopped and losses[-1] > min(losses)
-    assert held_out_loss(steps, draw_holdouts(steps, 0), whole, objective, CPU) == min(losses)
+    assert Validation(steps, draw_holdouts(steps, 0), objective, CPU).loss(whole) == min(losses)
 
     def interrupt(loss, _):
         if loss == losses[1]:
@@ -259,10 +273,3 @@ def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monk
     resumed, _ = fit_adam(steps, objective, settings, 0, CPU, ignore, tmp_path / "state.npz")
     assert epochs[0] == 2
     torch.testing.assert_close(resumed.tables, whole.tables, rtol=0, atol=0)
-
-
-def test_asking_for_a_missing_gpu_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto").type == "cpu"
-    with pytest.raises(InputError, match="model.device"):
-        choose_device("cuda")

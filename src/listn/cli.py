@@ -60,6 +60,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     choices.add_parser("run", help="run the workflow here; takes Snakemake's targets and options")
 
+    choices.add_parser("check-gpu", help="fit the same model on the CPU and a GPU, and time both")
+
     review = on_a_study("review", "read words in context and label them, in your browser")
     review.add_argument("--annotator", metavar="NAME", help="labels go to reviews/NAME.csv")
     review.add_argument("--port", type=_port, default=0, help="by default, any free one")
@@ -104,7 +106,7 @@ def main() -> None:
         start_snakemake(sys.argv[2:], with_folders_config=True)
     options = _parser().parse_args()
     try:
-        getattr(commands, options.command)(options)
+        getattr(commands, options.command.replace("-", "_"))(options)
     except BrokenPipeError:
         os._exit(0)
     except (InputError, OSError) as error:

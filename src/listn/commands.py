@@ -158,3 +158,11 @@ def plot(options: argparse.Namespace) -> None:
     with replacing(options.output) as partial:
         partial.write_bytes(plot_use(use, census.step_names, least, simulated, file_type))
     print(f"Wrote {options.output}.")
+
+
+def check_gpu(_: argparse.Namespace) -> None:
+    from listn.model import checking
+    from listn.settings import validated
+
+    for line in checking.check_gpu(validated({}).model):
+        print(line, flush=True)

@@ -1,7 +1,9 @@
 """Facts about this process."""
 
 import os
+import subprocess
 import sys
+from itertools import takewhile
 
 _NUMERIC = ("numpy", "scipy", "polars", "pyarrow", "pandas", "torch", "numba", "sklearn")
 
@@ -14,3 +16,15 @@ def library_versions() -> dict[str, str]:
     """Of those that have been used."""
     used = (name for name in (*_NUMERIC, "gensim", "nltk") if name in sys.modules)
     return {name: sys.modules[name].__version__ for name in used}
+
+
+def visible_gpus() -> list[str]:
+    """NVIDIA's, as CUDA_VISIBLE_DEVICES names them. It takes no PyTorch to find them."""
+    try:
+        query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+        done = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(done.stdout.split())).split(",")
+    # CUDA stops at the first entry that names no device, such as -1.
+    return list(takewhile(lambda name: name[:1].isalnum(), map(str.strip, allowed)))

@@ -3,6 +3,12 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate, groupby
+from operator import itemgetter
+from typing import Any
+
+# Fewer take less time than starting a job does.
+POSTS_IN_A_JOB = 150_000
 
 
 @dataclass(frozen=True)
@@ -52,3 +58,19 @@ def is_thin(sizes: list[float]) -> list[bool]:
         return min((sum(side) / len(side) for side in sides if side), default=0)
 
     return [3 * size < usual(number) for number, size in enumerate(sizes)]
+
+
+def batches_of(steps: list[dict[str, Any]]) -> list[str]:
+    """For each step, the name of the job that it shares with its neighbours, or else its own."""
+    sizes = [step["posts"] for step in steps]
+    jobs = max(round(sum(sizes) / POSTS_IN_A_JOB), 1)
+    # By the place of a step's middle post.
+    numbers = [
+        (2 * end - size) * jobs // (2 * sum(sizes))
+        for end, size in zip(accumulate(sizes), sizes, strict=True)
+    ]
+    names: list[str] = []
+    for _, together in groupby(zip(numbers, steps, strict=True), key=itemgetter(0)):
+        own = [step["name"] for _, step in together]
+        names += ["_".join(dict.fromkeys((own[0], own[-1])))] * len(own)
+    return names

@@ -14,7 +14,7 @@ from listn.corpus.census import take_census
 from listn.corpus.content import count_step, step_stream
 from listn.corpus.languages import language_rates
 from listn.corpus.phrases import add_phrases, find_phrases
-from listn.corpus.steps import tokenise_step
+from listn.corpus.steps import StepReader
 from listn.corpus.vocabulary import build_vocabulary
 from listn.glossary.entries import build_glossary
 from listn.labels.annotations import gather_labels, merge_annotations
@@ -32,6 +32,7 @@ from listn.scoring.bootstrap import score_word2vec
 from listn.scoring.clusters import score_clusters
 from listn.scoring.methods import score_model
 from listn.scoring.table import combine_scores
+from listn.scoring.word2vec import train_word2vec
 from listn.sources.posts import PostReader, in_memory
 from listn.store import slots
 from listn.study import Study
@@ -146,7 +147,7 @@ def languages(study: Study) -> pl.DataFrame:
 @makes(slots.TOKENS)
 def tokenise(study: Study, step: str) -> StepTokens:
     census, rates = study.get(slots.CENSUS), study.get(slots.LANGUAGES)
-    return tokenise_step(study.posts(), census, step, rates, study.settings)
+    return StepReader(study.posts(), census, rates, study.settings).tokenise(step)
 
 
 @makes(slots.PHRASES)
@@ -297,19 +298,13 @@ def scores(study: Study) -> Scores:
     assert study.progress
     parts = [score_baselines(words, study.get(slots.BACKGROUND), counts, groups)]
     if terms.height:
-        from listn.scoring.word2vec import train_word2vec
-
         study.progress.start("word2vec")
-        parts.append(
-            score_word2vec(train_word2vec(study.tokens(), words, settings.word2vec), terms)
-        )
+        streams = list(study.each_step(slots.STREAM).values())
+        parts.append(score_word2vec(train_word2vec(streams, words, settings.word2vec), terms))
     study.progress.start("kmeans")
     fits = [_fit(study, model) for model in models_for(study.get(slots.CENSUS).steps)]
     parts += [score_model(one, counts, groups, terms, settings.scoring.biases) for one in fits]
     parts += [
-        score_clusters(one, k, seed, settings)
-        for one in fits
-        for k in settings.clusters.k
-        for seed in settings.clusters.seeds
+        score_clusters(one, settings.clusters.k, settings.clusters.seeds, settings) for one in fits
     ]
     return combine_scores([*parts, study.get(slots.RANKING)])

@@ -184,6 +184,9 @@ class Scoring(Section):
 
 
 class Word2vec(Section):
+    trainer: AnyCase[Literal["builtin", "gensim"]] = about(
+        "Or gensim, the paper's, which is slower", "builtin"
+    )
     dimensions: Count = about("Of the word2vec baseline's vectors", 100)
     window: Count = about("Words on each side", 5)
     epochs: Count = about("Passes over the posts", 5)

@@ -57,8 +57,8 @@ class Study(Shelf):
         settings, sources = provenance.read_provenance(root)
         return cls(validated(settings), dict.fromkeys(sources), Folder(root.resolve()), progress)
 
-    def step_names(self) -> list[str]:
-        return self.get(slots.CENSUS).step_names
+    def steps(self) -> list[dict[str, Any]]:
+        return self.get(slots.CENSUS).steps
 
     def put(self, slot: slots.Slot[T], value: T, **where: object) -> None:
         self._made[slot, tuple(where.items())] = value
@@ -67,7 +67,7 @@ class Study(Shelf):
         key = (slot, tuple(where.items()))
         if key not in self._made and key not in self._loaded:
             if self._is_stored(slot, where) and self.folder:
-                self._loaded[key] = slot.load(self.folder, **where)
+                self._loaded[key] = slot.load(self.folder, **self.on_disk(where))
             else:
                 # Imported late, since reading a stored study needs none of its libraries.
                 from listn.pipeline import make
@@ -82,7 +82,7 @@ class Study(Shelf):
         target = slot.target_for(where)
         if not self.folder.has(target) and target != paths.SCORES["mean"]:
             raise InputError(f"{self.folder.root / target} does not exist. Build {target} first.")
-        return self.folder.has(target) and self.folder.has(slot.path.format(**where))
+        return self.folder.has(target) and self.folder.has(slot.path.format(**self.on_disk(where)))
 
     def label_files(self) -> list[Path]:
         """A study that has no folder has no reviews of its own."""
@@ -134,7 +134,7 @@ class Study(Shelf):
             shutil.copytree(own / paths.RESULTS, root / paths.RESULTS, dirs_exist_ok=True)
         folder = Folder(root, self.get(slots.CENSUS).summary["simulated"])
         for (slot, where), value in self._made.items():
-            slot.save(folder, value, **dict(where))
+            slot.save(folder, value, **self.on_disk(dict(where)))
         if not own:
             tallies = [tally.facts for tally in self.each_source(slots.TALLY)]
             checksums = {path: one for facts in tallies for path, one in facts["checksums"].items()}

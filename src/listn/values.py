@@ -64,7 +64,7 @@ class Census:
 
     # How many posts were read, kept and dropped: ingest.json.
     summary: dict[str, Any]
-    # Each has name, start, end, posts and threads.
+    # Each has name, start, end, posts, threads, and the `batch` whose jobs handle it.
     steps: list[dict[str, Any]]
     # author, name, posts: everyone whom a post may name.
     accounts: pl.LazyFrame

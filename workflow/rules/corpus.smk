@@ -87,9 +87,9 @@ rule tokenise:
         CENSUS,
         paths.LANGUAGES,
     output:
-        directory(paths.TOKENS),
+        directory(of_batch(paths.TOKENS)),
     log:
-        "results/logs/tokenise/{step}.log",
+        "results/logs/tokenise/{batch}.log",
     conda:
         BASE_ENV
     resources:

@@ -36,7 +36,7 @@ rule sample:
         paths.KNOWN,
         paths.STANDARD,
         [paths.TABLE5] * bool(FILES.of("lexicons")),
-        scores=paths.SCORES["by_seed"] if FILES.of("lexicons") else STAND_INS,
+        scores=paths.SCORES["by_seed"] if FILES.of("lexicons") else stand_ins,
     output:
         paths.SAMPLE,
     log:
@@ -53,7 +53,7 @@ rule sample:
 rule blank_sheet:
     input:
         paths.SAMPLE,
-        each_step(TOKENS),
+        each_batch(TOKENS),
         POSTS,
         paths.CENSUS.values(),
         VOCABULARY,

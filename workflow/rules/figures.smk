@@ -4,7 +4,7 @@
 rule by_step:
     input:
         FIT,
-        COUNTS,
+        MATRICES,
         paths.CATEGORIES,
     output:
         paths.BY_STEP,
@@ -23,8 +23,7 @@ rule by_step:
 
 rule specialisation:
     input:
-        STREAM,
-        COUNTS,
+        MATRICES,
         FIT,
         paths.CATEGORIES,
         paths.CENSUS.values(),
@@ -47,7 +46,7 @@ rule specialisation:
 
 rule shuffled:
     input:
-        STREAM,
+        MATRICES,
         VOCABULARY,
     output:
         paths.SHUFFLED_VARIATION,
@@ -74,7 +73,7 @@ rule variation:
         paths.BASELINE_SCORES,
         labels=LABELS,
         shuffled=[paths.SHUFFLED_VARIATION] * IS_EXCESS,
-        clusters=CLUSTER_5,
+        clusters=cluster_5,
     output:
         **reported(paths.VARIATION),
     log:

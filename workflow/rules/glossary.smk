@@ -8,9 +8,8 @@ rule glossary:
         paths.KNOWN,
         VOCABULARY,
         paths.CENSUS.values(),
-        COUNTS,
-        STREAM,
-        each_step(TOKENS),
+        MATRICES,
+        each_batch(TOKENS),
     output:
         **paths.GLOSSARY,
     log:
@@ -56,7 +55,7 @@ rule explorer:
         paths.TRENDS,
         paths.GLOSSARY.values(),
         FIT,
-        COUNTS,
+        MATRICES,
         VOCABULARY,
         paths.CENSUS.values(),
         SCORES if LABELS else [],

@@ -37,8 +37,12 @@ def steps():
     return json.loads(Path(checkpoints.census.get().output.steps).read_bytes())
 
 
-def each_step(patterns):
-    return lambda wildcards: expand(patterns, step=[step["name"] for step in steps()])
+def of_batch(pattern):
+    return pattern.format(step="{batch}")
+
+
+def each_batch(pattern):
+    return lambda wildcards: expand(pattern, step=dict.fromkeys(step["batch"] for step in steps()))
 
 
 def post_files(wildcards):
@@ -49,7 +53,7 @@ def step_memory(wildcards, attempt):
     # Resources may be asked for before the census has been taken.
     path = Path(paths.CENSUS["steps"])
     known = json.loads(path.read_bytes()) if path.exists() else []
-    posts = sum(step["posts"] for step in known if step["name"] == wildcards.step)
+    posts = sum(step["posts"] for step in known if step.get("batch") == wildcards.batch)
     return int(900 + posts / 1000) * 2 ** (attempt - 1)
 
 
@@ -71,7 +75,7 @@ def beside_word2vec(most):
 
 
 def adjacency_for(wildcards):
-    return [] if wildcards.model == LISTN_C else each_step(paths.ADJACENCY)(wildcards)
+    return [] if wildcards.model == LISTN_C else each_batch(paths.LINKS)(wildcards)
 
 
 def model_settings(wildcards):
@@ -86,13 +90,29 @@ def model_settings(wildcards):
     return only(*(f"model.{name}" for name in names)) | tried
 
 
+def cluster_scores(models, ks):
+    """A job for each random seed, where the corpus makes that worth starting."""
+    seeds = list(map(str, SETTINGS.clusters.seeds))
+    if sum(step["posts"] for step in steps()) < len(seeds) * POSTS_IN_A_JOB:
+        seeds = ["_".join(seeds)]
+    return expand(paths.CLUSTER_SCORES, model=models, ks="_".join(map(str, ks)), seeds=seeds)
+
+
+def cluster_5(wildcards):
+    return cluster_scores([LISTN_C], [5])
+
+
+def stand_ins(wildcards):
+    return [paths.RANKING, paths.BASELINE_SCORES, *cluster_5(wildcards)]
+
+
 def score_parts(wildcards):
-    models, clusters = models_for(steps()), SETTINGS.clusters
+    models = models_for(steps())
     return [
         paths.BASELINE_SCORES,
         *[paths.WORD2VEC_SCORES] * bool(FILES.of("lexicons")),
         *expand(paths.MODEL_SCORES, model=models),
-        *expand(paths.CLUSTER_SCORES, model=models, k=clusters.k, seed=clusters.seeds),
+        *cluster_scores(models, SETTINGS.clusters.k),
         paths.RANKING,
     ]
 
@@ -100,11 +120,9 @@ def score_parts(wildcards):
 POSTS = expand(paths.POSTS, source=FILES.posts)
 TOKENS = paths.PHRASED if SETTINGS.phrases else paths.TOKENS
 CENSUS, BACKGROUND = stored(paths.CENSUS), stored(paths.BACKGROUND)
-VOCABULARY, COUNTS = stored(paths.VOCABULARY), each_step(stored(paths.COUNTS))
+VOCABULARY, MATRICES = stored(paths.VOCABULARY), each_batch(paths.MATRICES)
 FIT = paths.EMBEDDINGS.format(model=LISTN_C)
 SCORES, LEXICON = list(paths.SCORES.values()), stored(paths.LEXICON)
-CLUSTER_5 = expand(paths.CLUSTER_SCORES, model=LISTN_C, k=5, seed=SETTINGS.clusters.seeds)
-STAND_INS = [paths.RANKING, paths.BASELINE_SCORES, *CLUSTER_5]
 KNOWN = only_if(
     FILES.of("lexicons"),
     paths.KNOWN,
@@ -128,6 +146,5 @@ SHEET_NAMES = ["sheet"] + [
 ]
 GPU = {"gpu": 1} if CUDA else {}
 FIT_RUNTIME = scaled(15, 0.05 if SETTINGS.model.solver == "als" else 1)
-STREAM = each_step(stored(paths.STREAM))
 # The excess takes a second fit, which only those who ask for Figure 1 should pay for.
 IS_EXCESS = SETTINGS.analysis.variation == "excess"

@@ -16,6 +16,7 @@ from listn.launch.hooks import Launch, stop
 from listn.launch.outdated import ASKING
 from listn.launch.resources import scaled
 from listn.model.variants import LISTN_C, fit_settings, models_for
+from listn.periods import POSTS_IN_A_JOB
 from listn.store import paths
 
 
@@ -25,7 +26,7 @@ configfile: str(ROOT / "config" / "config.yaml")
 LAUNCH = Launch(workflow, config)
 SETTINGS, FILES = LAUNCH.settings, LAUNCH.files
 BASE_ENV = str(ROOT / "envs" / "base.yaml")
-CUDA = SETTINGS.model.device == "cuda"
+CUDA = SETTINGS.model.device == "cuda" or bool(LAUNCH.gpus)
 FIT_ENV = str(ROOT / "envs" / ("fit-cuda.yaml" if CUDA else "fit.yaml"))
 
 # Without a budget, Snakemake would ignore the memory that rules declare.
@@ -35,10 +36,10 @@ if workflow.local_exec and "mem_mb" not in workflow.global_resources:
 
 wildcard_constraints:
     model="listn-ca?",
-    step=r"\d{4}-[WQ]?\d+",
+    batch=r"\d{4}-[WQ\d_-]+",
     source=r"[\w-]+",
-    k=r"\d+",
-    seed=r"\d+",
+    ks=r"[\d_]+",
+    seeds=r"[\d_]+",
 
 
 onstart:

@@ -5,8 +5,7 @@ rule signals:
     input:
         VOCABULARY,
         BACKGROUND,
-        STREAM,
-        COUNTS,
+        MATRICES,
         FIT,
     output:
         paths.SIGNALS,
@@ -45,8 +44,7 @@ rule recommended:
 rule subgroups:
     input:
         FIT,
-        COUNTS,
-        STREAM,
+        MATRICES,
         VOCABULARY,
     output:
         directory(paths.SUBGROUPS),
@@ -66,7 +64,7 @@ rule subgroups:
 
 rule trends:
     input:
-        STREAM,
+        MATRICES,
         VOCABULARY,
     output:
         directory(paths.TRENDS),

@@ -3,13 +3,12 @@
 
 rule content:
     input:
-        TOKENS,
+        of_batch(TOKENS),
         VOCABULARY,
     output:
-        paths.COUNTS.values(),
-        paths.STREAM.values(),
+        directory(of_batch(paths.MATRICES)),
     log:
-        "results/logs/content/{step}.log",
+        "results/logs/content/{batch}.log",
     conda:
         BASE_ENV
     resources:
@@ -23,12 +22,12 @@ rule content:
 
 rule adjacency:
     input:
-        TOKENS,
+        of_batch(TOKENS),
         VOCABULARY,
     output:
-        paths.ADJACENCY,
+        directory(of_batch(paths.LINKS)),
     log:
-        "results/logs/adjacency/{step}.log",
+        "results/logs/adjacency/{batch}.log",
     conda:
         BASE_ENV
     resources:
@@ -42,7 +41,7 @@ rule adjacency:
 
 rule fit:
     input:
-        COUNTS,
+        MATRICES,
         adjacency_for,
         VOCABULARY,
     output:
@@ -64,7 +63,7 @@ rule fit:
 
 rule trial:
     input:
-        COUNTS,
+        MATRICES,
         VOCABULARY,
     output:
         paths.TRIAL,

@@ -5,7 +5,7 @@ rule baselines:
     input:
         VOCABULARY,
         BACKGROUND,
-        COUNTS,
+        MATRICES,
         paths.CATEGORIES,
     output:
         paths.BASELINE_SCORES,
@@ -23,7 +23,7 @@ rule baselines:
 rule word2vec:
     """The longest job, so it starts first."""
     input:
-        each_step(TOKENS),
+        MATRICES,
         VOCABULARY,
     output:
         paths.WORD2VEC,
@@ -36,7 +36,7 @@ rule word2vec:
         mem_mb=scaled(800, 0.4),
         runtime=scaled(15, 0.06),
     params:
-        settings=only("phrases", "word2vec"),
+        settings=only("word2vec"),
     script:
         "../scripts/word2vec.py"
 
@@ -59,7 +59,7 @@ rule expansion:
 rule centroids:
     input:
         paths.EMBEDDINGS,
-        COUNTS,
+        MATRICES,
         paths.CATEGORIES,
         paths.KNOWN,
     output:
@@ -83,7 +83,7 @@ rule kmeans:
     output:
         paths.CLUSTER_SCORES,
     log:
-        "results/logs/kmeans/{model}-{k}-{seed}.log",
+        "results/logs/kmeans/{model}-{ks}-{seeds}.log",
     conda:
         BASE_ENV
     resources:

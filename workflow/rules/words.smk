@@ -23,7 +23,7 @@ rule background:
 
 rule find_phrases:
     input:
-        each_step(paths.TOKENS),
+        each_batch(paths.TOKENS),
         BACKGROUND,
     output:
         paths.PHRASES,
@@ -43,12 +43,12 @@ rule find_phrases:
 
 rule add_phrases:
     input:
-        paths.TOKENS,
+        of_batch(paths.TOKENS),
         paths.PHRASES,
     output:
-        directory(paths.PHRASED),
+        directory(of_batch(paths.PHRASED)),
     log:
-        "results/logs/add_phrases/{step}.log",
+        "results/logs/add_phrases/{batch}.log",
     conda:
         BASE_ENV
     resources:
@@ -60,7 +60,7 @@ rule add_phrases:
 
 rule vocabulary:
     input:
-        each_step(TOKENS),
+        each_batch(TOKENS),
         BACKGROUND,
         paths.LANGUAGES,
         CENSUS,

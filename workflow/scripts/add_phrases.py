@@ -5,4 +5,6 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    job.put(slots.PHRASED, add_phrases(job.get(slots.TOKENS), job.get(slots.PHRASES)))
+    phrases = job.get(slots.PHRASES)
+    for step in job.own_steps():
+        job.put(slots.PHRASED, add_phrases(job.get(slots.TOKENS, step=step), phrases), step=step)

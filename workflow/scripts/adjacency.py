@@ -5,7 +5,8 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    step, cap = job.wildcards["step"], job.settings.model.thread_cap
-    job.put(
-        slots.ADJACENCY, link_users(step, job.step_tokens(step), job.get(slots.VOCABULARY), cap)
-    )
+    vocabulary, cap = job.get(slots.VOCABULARY), job.settings.model.thread_cap
+    for step in job.own_steps():
+        job.put(
+            slots.ADJACENCY, link_users(step, job.step_tokens(step), vocabulary, cap), step=step
+        )

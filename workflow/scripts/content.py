@@ -5,7 +5,8 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    step, vocabulary = job.step_tokens(job.wildcards["step"]), job.get(slots.VOCABULARY)
-    stream = step_stream(step, vocabulary)
-    job.put(slots.STREAM, stream)
-    job.put(slots.COUNTS, count_step(step, stream, vocabulary))
+    vocabulary = job.get(slots.VOCABULARY)
+    for step in job.own_steps():
+        stream = step_stream(tokens := job.step_tokens(step), vocabulary)
+        job.put(slots.STREAM, stream, step=step)
+        job.put(slots.COUNTS, count_step(tokens, stream, vocabulary), step=step)

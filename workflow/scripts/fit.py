@@ -11,7 +11,8 @@ def main(job: Job) -> None:
     content, vocabulary = job.content(), job.get(slots.VOCABULARY)
     links = job.each_step(slots.ADJACENCY) if job.wildcards["model"] == LISTN_CA else {}
     checkpoint = Path(paths.CHECKPOINT.format(**job.wildcards))
-    job.put(
-        slots.EMBEDDINGS,
-        fit_model(content, links, vocabulary, job.settings.model, job.threads, checkpoint),
-    )
+    with job.folder.scratch(job.wildcards["model"]) as scratch:
+        fit = fit_model(
+            content, links, vocabulary, job.settings.model, job.threads, checkpoint, scratch
+        )
+    job.put(slots.EMBEDDINGS, fit)

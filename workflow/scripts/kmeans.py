@@ -5,5 +5,5 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    k, seed = int(job.wildcards["k"]), int(job.wildcards["seed"])
-    job.write(score_clusters(job.get(slots.EMBEDDINGS), k, seed, job.settings))
+    ks, seeds = (list(map(int, job.wildcards[name].split("_"))) for name in ("ks", "seeds"))
+    job.write(score_clusters(job.get(slots.EMBEDDINGS), ks, seeds, job.settings))

@@ -1,9 +1,11 @@
 from _job import Job, script
-from listn.corpus.steps import tokenise_step
+from listn.corpus.steps import StepReader
 from listn.store import slots
 
 
 @script
 def main(job: Job) -> None:
-    census, step, rates = job.get(slots.CENSUS), job.wildcards["step"], job.get(slots.LANGUAGES)
-    job.put(slots.TOKENS, tokenise_step(job.posts(), census, step, rates, job.settings))
+    census, posts = job.get(slots.CENSUS), job.posts()
+    reader = StepReader(posts, census, job.get(slots.LANGUAGES), job.settings)
+    for step in job.own_steps():
+        job.put(slots.TOKENS, reader.tokenise(step), step=step)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from listn.messages import InputError, listing, notice
-from listn.periods import Step, is_thin, step_at
+from listn.periods import Step, batches_of, is_thin, step_at
 from listn.privacy import hide_under_total, is_small
 from listn.sources.accounts import known_accounts
 from listn.values import Census, Tally
@@ -209,6 +209,7 @@ def take_census(
         f"Posts per {length}: {_counted(summary['posts_per_step'])}."
     )
     summary |= _gaps(found, length)
+    found = [step | {"batch": name} for step, name in zip(found, batches_of(found), strict=True)]
     summary["posts_per_community"] = posts_per_community(posting, settings.report.min_members)
     accounts = known_accounts(tally.accounts.collect() for tally in tallies)
     return Census(summary | {"simulated": simulated}, found, accounts.lazy(), left_out.lazy())

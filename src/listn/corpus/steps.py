@@ -85,14 +85,21 @@ def tokenise_posts(
     return step_tokens(tokens, known, authors, tally)
 
 
-def tokenise_step(
-    posts: list[pl.LazyFrame],
-    census: Census,
-    step: str,
-    languages: pl.DataFrame,
-    settings: "Settings",
-) -> StepTokens:
-    kept = kept_posts(posts, census.steps[census.step_names.index(step)], census.excluded)
-    tokeniser = Tokeniser.of(settings)
-    handles = joined_names(census.accounts.collect(), tokeniser)
-    return tokenise_posts(kept, tokeniser, settings.phrases, handles, languages)
+class StepReader:
+    """It holds what all steps have in common."""
+
+    def __init__(
+        self,
+        posts: list[pl.LazyFrame],
+        census: Census,
+        languages: pl.DataFrame,
+        settings: "Settings",
+    ) -> None:
+        self._posts, self._census, self._languages = posts, census, languages
+        self._tokeniser, self._phrases = Tokeniser.of(settings), settings.phrases
+        self._handles = joined_names(census.accounts.collect(), self._tokeniser)
+
+    def tokenise(self, name: str) -> StepTokens:
+        step = self._census.steps[self._census.step_names.index(name)]
+        kept = kept_posts(self._posts, step, self._census.excluded)
+        return tokenise_posts(kept, self._tokeniser, self._phrases, self._handles, self._languages)

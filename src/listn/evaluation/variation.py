@@ -83,7 +83,7 @@ def variation(
     `shuffled` is the `drift` when the times are shuffled. The paper does without it.
     """
     npmi = next(name for name in ("baseline/npmi-category", "baseline/npmi") if name in counted)
-    listn = sum(table.to_series(1) for table in clusters)
+    listn = sum(scores for table in clusters for scores in table.drop("word"))
 
     def top(scores: Any) -> pl.Series:
         return pl.Series(scores).rank("ordinal", descending=True) <= TOP_TERMS

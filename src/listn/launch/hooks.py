@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from listn.launch import outdated
 from listn.launch.files import Files
 from listn.launch.fingerprint import Fingerprints
+from listn.launch.gpus import share_out_gpus
 from listn.launch.orphans import disown_earlier_jobs, quit_if_orphaned
 from listn.launch.terminal import Terminal
 from listn.messages import NOTICE, InputError, Notices, listing, log
@@ -70,6 +71,7 @@ class Launch:
                 outdated.refuse_to_replace_a_study()
         except (InputError, OSError) as error:
             stop(error)
+        self.gpus = config["gpus"] = share_out_gpus(workflow, self.settings.model.device)
         config["files"], config["snakemake"] = self.files.for_jobs(), version("snakemake")
 
     def watch_code(self) -> None:

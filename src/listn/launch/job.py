@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from listn.launch.gpus import claim_gpu
 from listn.launch.orphans import keep_watch, quit_if_orphaned
 from listn.machine import library_versions, usable_cores
 from listn.messages import InputError, Notices, log
@@ -35,7 +36,8 @@ def _nested(declared: dict[str, Any]) -> Any:
 class Job(Shelf):
     def __init__(self, snakemake: Any) -> None:
         self._inputs, self._outputs = snakemake.input, snakemake.output
-        self._declared_inputs = set(snakemake.input)
+        self._declared_inputs = set(map(Path, snakemake.input))
+        self._steps: list[dict[str, Any]] = []
         self._files = snakemake.config["files"]
         self.declared: dict[str, Any] = snakemake.params.get("settings", {})
         self.settings, self.sources = _nested(self.declared), list(self._files["posts"])
@@ -45,17 +47,23 @@ class Job(Shelf):
         self.snakemake_version: str = snakemake.config["snakemake"]
         self.folder = Folder(Path(), self.simulated, quit_if_orphaned)
 
-    def step_names(self) -> list[str]:
-        return [step["name"] for step in self.folder.read(paths.CENSUS["steps"])]
+    def steps(self) -> list[dict[str, Any]]:
+        self._steps = self._steps or self.folder.read(paths.CENSUS["steps"])
+        return self._steps
+
+    def own_steps(self) -> list[str]:
+        """Of a job for one batch."""
+        return [step["name"] for step in self.steps() if step["batch"] == self.wildcards["batch"]]
 
     def get(self, slot: slots.Slot[T], **where: object) -> T:
-        where = {**self.wildcards, **where}
-        if (path := slot.path.format(**where)) not in self._declared_inputs:
+        where = self.on_disk({**self.wildcards, **where})
+        path = Path(slot.path.format(**where))
+        if self._declared_inputs.isdisjoint([path, *path.parents]):
             raise LookupError(f"{path} is not among the rule's inputs")
         return slot.load(self.folder, **where)
 
-    def put(self, slot: slots.Slot[T], value: T) -> None:
-        slot.save(self.folder, value, **self.wildcards)
+    def put(self, slot: slots.Slot[T], value: T, **where: object) -> None:
+        slot.save(self.folder, value, **self.on_disk({**self.wildcards, **where}))
 
     def read(self, name: str) -> list[Any]:
         """What the files of a named input hold."""
@@ -104,7 +112,8 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
     log.addHandler(notices)
     try:
         log.addHandler(logging.FileHandler(log_path, "w", "utf-8"))
-        main(Job(snakemake))
+        with claim_gpu(snakemake.config["gpus"] if snakemake.resources.get("gpu") else []):
+            main(Job(snakemake))
     except KeyboardInterrupt:
         sys.exit(1)
     except BaseException as error:  # Polars' panics are no Exception

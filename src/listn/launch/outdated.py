@@ -84,10 +84,11 @@ def set_aside(files: list[Path]) -> None:
 
 def prune(sources: Iterable[str]) -> None:
     """After a run, delete the copies of posts that have left the corpus."""
-    if not _ACCOUNT.exists():
+    if not Path(paths.CENSUS["steps"]).exists():
         return
-    kept = {*sources, *json.loads(_ACCOUNT.read_bytes())["posts_per_step"]}
-    for pattern in (paths.POSTS, paths.TOKENS, paths.PHRASED, paths.ADJACENCY):
+    steps = json.loads(Path(paths.CENSUS["steps"]).read_bytes())
+    kept = {*sources, *(paths.folder_of(step).partition("/")[0] for step in steps)}
+    for pattern in (paths.POSTS, paths.TOKENS, paths.PHRASED, paths.MATRICES, paths.LINKS):
         for folder in Path(pattern.partition("{")[0]).glob("*/"):
             if folder.name not in kept:
                 shutil.rmtree(folder)

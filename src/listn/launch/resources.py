@@ -13,8 +13,8 @@ def _megabytes(paths: Any) -> float:
     """Counts what is inside a folder, which Snakemake's own `input.size_mb` does not."""
     total = 0
     for path in {on_disk(Path(path)) for path in paths}:
-        files = path.iterdir() if path.is_dir() else [path]
-        total += sum(file.stat().st_size for file in files if file.exists())
+        files = path.rglob("*") if path.is_dir() else [path]
+        total += sum(file.stat().st_size for file in files if file.is_file())
     return total / 2**20
 
 

@@ -1,6 +1,7 @@
 """The paper's procedure: AdamW on batches of one step's users, stopped early on held-out cells."""
 
 import hashlib
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +13,10 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from listn.messages import log
-from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.holdout import FOLDS, Validation, draw_holdouts
 from listn.model.objective import Factors, Matrices, Objective, filled_rows, neighbours
-from listn.model.workers import Workers
+from listn.model.sparse import Rows
+from listn.model.workers import Workers, has_room
 
 if TYPE_CHECKING:
     from listn.settings import Adam
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 START_RANGE = 0.05
 WEIGHT_DECAY = 0.01
 BLOCK_COLUMNS = 2048
+# A checkpoint is four times the size of the factors, so none is written sooner than this.
+CHECKPOINT_SECONDS = 120
 
 
 class Trainer:
@@ -38,6 +42,11 @@ class Trainer:
         self.steps, self.settings, self.seed, self.workers = steps, settings, seed, workers
         self.holdouts = draw_holdouts(steps, seed)
         self.active = [np.flatnonzero(sum(map(filled_rows, step))) for step in steps]
+        self._rows = [[self._resident(Rows.of(matrix)) for matrix in step] for step in steps]
+        self._folds = [
+            [(self._tensor(one.row_folds), self._tensor(one.column_folds).long()) for one in step]
+            for step in self.holdouts
+        ]
         batches = len(self.batches(0)) if settings.penalty_per_batch else 1
         self.objective = replace(
             objective, lambda1=objective.lambda1 * batches, lambda2=objective.lambda2 * batches
@@ -57,7 +66,11 @@ class Trainer:
         self.updates = torch.zeros(len(steps), device=workers.device)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.workers.device)
+        return torch.from_numpy(array).to(self.workers.device, non_blocking=True)
+
+    def _resident(self, rows: Rows) -> Rows:
+        device = self.workers.device
+        return rows.to(device) if has_room(device, len(rows.values)) else rows
 
     def batches(self, epoch: int) -> list[tuple[int, np.ndarray]]:
         rng, size = np.random.default_rng([self.seed, epoch]), self.settings.batch_size
@@ -72,9 +85,10 @@ class Trainer:
         """One update from these users' rows of every matrix."""
         share = len(users) / len(self.active[step])
         gradient = torch.zeros_like(self.factors.users[step])
+        rows = self._tensor(users)
         for kind, matrix in enumerate(self.steps[step]):
-            rows = users[matrix.indptr[users + 1] > matrix.indptr[users]]
-            gradient[self._tensor(rows)] += self._train_columns(step, kind, rows, share)
+            lengths = matrix.indptr[users + 1] - matrix.indptr[users]
+            gradient[rows] += self._train_columns(step, kind, rows, lengths, share)
         self.workers.over(
             len(gradient),
             lambda part: self.apply(0, step, part, gradient[part], share),
@@ -82,23 +96,27 @@ class Trainer:
         )
         self.updates[step] += 1
 
-    def _train_columns(self, step: int, kind: int, rows: np.ndarray, share: float) -> Tensor:
+    def _train_columns(
+        self, step: int, kind: int, rows: Tensor, lengths: np.ndarray, share: float
+    ) -> Tensor:
         """Update W or V, and return the gradient of the users."""
-        holdout, table = self.holdouts[step][kind], self.factors.columns[kind][step]
-        cells = self.steps[step][kind][rows].T.tocsr()
-        cell_columns = self._tensor(np.repeat(np.arange(len(table)), np.diff(cells.indptr)))
-        cell_rows, values = self._tensor(cells.indices), self._tensor(cells.data)
-        column_folds = self._tensor(holdout.column_folds).long()
-        row_folds = self._tensor(holdout.row_folds[rows])
-        folds = torch.arange(int(holdout.column_folds.max()) + 1, device=table.device)
-        # For each fold of columns, twice the weight of each user's cell: zero if held out.
-        kept = (folds[:, None] != row_folds).to(table.dtype) * (2 * self.objective.weights[kind])
-        x = self.factors.users[step][self._tensor(rows)]
+        table, matrix = self.factors.columns[kind][step], self._rows[step][kind]
+        cells = matrix.cells_of(rows.to(matrix.values.device), int(lengths.sum()))
+        cell_rows, cell_columns, values = (part.to(table.device) for part in cells)
+        row_folds, column_folds = self._folds[step][kind]
+        # For each fold of columns, twice the weight of each user's cell: zero if it is held out,
+        # or their row is empty.
+        folds = torch.arange(FOLDS, device=table.device)
+        is_kept = (folds[:, None] != row_folds[rows]) & self._tensor(lengths > 0)
+        kept = is_kept.to(table.dtype) * (2 * self.objective.weights[kind])
+        x = self.factors.users[step][rows]
         bias = x[:, -1].clone()
         x[:, -1] = 1
 
         def train_block(part: slice) -> Tensor:
-            y, inside = table[part], slice(cells.indptr[part.start], cells.indptr[part.stop])
+            y, inside = table[part], slice(None)
+            if len(y) < len(table):
+                inside = slice(*np.searchsorted(cell_columns.numpy(), (part.start, part.stop)))
             at = (cell_columns[inside] - part.start, cell_rows[inside])
             error = torch.addmm(bias, y, x.T)
             stored = error[at] - values[inside]
@@ -144,7 +162,7 @@ class _Checkpoint:
     """Everything that an interrupted fit needs, valid only for the same data, settings and code."""
 
     def __init__(self, path: Path, trainer: Trainer, best: Factors) -> None:
-        self.path = path
+        self.path, self._saved_at = path, time.monotonic()
         self.state = [*trainer.factors.tables, *trainer.means, *trainer.squares, *best.tables]
         self.state.append(trainer.updates)
         digest = hashlib.sha256(repr((trainer.objective, trainer.settings, trainer.seed)).encode())
@@ -167,9 +185,12 @@ class _Checkpoint:
             return [float(loss) for loss in saved["losses"]]
 
     def save(self, losses: list[float]) -> None:
+        if time.monotonic() - self._saved_at < CHECKPOINT_SECONDS:
+            return
         partial = self.path.with_suffix(".partial.npz")
         np.savez(partial, *(t.cpu().numpy() for t in self.state), key=self.key, losses=losses)
         partial.replace(self.path)
+        self._saved_at = time.monotonic()
 
 
 def _stalled(losses: list[float], settings: "Adam") -> bool:
@@ -191,7 +212,10 @@ def fit_adam(
     """The best factors, and whether training stopped early. `report` hears each epoch's held-out
     loss."""
     trainer = Trainer(steps, objective, settings, seed, workers)
-    best = trainer.factors.clone()
+    best, validation = (
+        trainer.factors.clone(),
+        Validation(steps, trainer.holdouts, objective, workers),
+    )
     saver = _Checkpoint(checkpoint, trainer, best) if checkpoint else None
     losses = saver.restore() if saver else []
     for loss in losses:
@@ -199,7 +223,7 @@ def fit_adam(
     while len(losses) < settings.max_epochs and not _stalled(losses, settings):
         for step, users in trainer.batches(len(losses)):
             trainer.train(step, users)
-        losses.append(held_out_loss(steps, trainer.holdouts, trainer.factors, objective, workers))
+        losses.append(validation.loss(trainer.factors))
         if not losses[-1] > min(losses):
             for kept, table in zip(best.tables, trainer.factors.tables, strict=True):
                 kept.copy_(table)

@@ -2,44 +2,70 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 import torch
+from torch import Tensor
 
 from listn.messages import InputError, log, notice
 from listn.model.adam import fit_adam
 from listn.model.als import fit_als
-from listn.model.holdout import draw_holdouts, held_out_loss
+from listn.model.devices import choose_device
+from listn.model.holdout import Validation, draw_holdouts
 from listn.model.objective import Factors, Matrices, Objective, filled_rows
 from listn.model.variants import LISTN_C, LISTN_CA, fit_settings
-from listn.model.workers import Workers, choose_device
+from listn.model.workers import Workers
 from listn.values import Embeddings, Vocabulary, sparse_matrix
 
 if TYPE_CHECKING:
     from listn.settings import Model
 
 
-def step_matrices(
-    content: Mapping[str, pl.LazyFrame],
-    adjacency: Mapping[str, pl.LazyFrame],
-    shape: tuple[int, int],
-) -> dict[str, Matrices]:
-    """The steps in which anyone is active."""
-    steps = {}
-    for step, cells in content.items():
-        if (matrix := sparse_matrix(cells, shape)).nnz:
-            links = [sparse_matrix(adjacency[step], (shape[0], shape[0]))] if adjacency else []
-            steps[step] = [matrix, *links]
-    if not steps:
-        raise InputError(
-            "No user says any word more often than the background does, so there is nothing to "
-            "fit. Check `background`."
-        )
-    return steps
+# With more cells than this, `als` keeps them on disk between sweeps, if it is given a place.
+MOST_CELLS_IN_MEMORY = 200_000_000
+# Past this size, the table of users leaves out the steps in which a user is not active.
+LARGEST_WHOLE_TABLE = 256 * 2**20
+
+
+class StepMatrices(Sequence[Matrices]):
+    """Of the steps in which anyone is active. Each is loaded when it is asked for."""
+
+    def __init__(
+        self,
+        content: Mapping[str, pl.LazyFrame],
+        adjacency: Mapping[str, pl.LazyFrame],
+        shape: tuple[int, int],
+    ) -> None:
+        self._content, self._adjacency, self.shape = content, adjacency, shape
+        self.names = [
+            step
+            for step, cells in content.items()
+            if cells.select("value").filter(pl.col.value > 0).head(1).collect().height
+        ]
+        if not self.names:
+            raise InputError(
+                "No user says any word more often than the background does, so there is nothing "
+                "to fit. Check `background`."
+            )
+        tables = (*content.values(), *adjacency.values())
+        self.cells = sum(table.select(pl.len()).collect().item() for table in tables)
+        # For each step that has been loaded, the users who have a row of content.
+        self.active: dict[str, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, number: int) -> Matrices:  # type: ignore[override]
+        step, users = self.names[number], self.shape[0]
+        matrices = [sparse_matrix(self._content[step], self.shape)]
+        if self._adjacency:
+            matrices.append(sparse_matrix(self._adjacency[step], (users, users)))
+        self.active[step] = np.flatnonzero(filled_rows(matrices[0]))
+        return matrices
 
 
 def objective_of(settings: "Model", model: str) -> Objective:
@@ -49,8 +75,13 @@ def objective_of(settings: "Model", model: str) -> Objective:
     )
 
 
-def _solve(
-    steps: list[Matrices], model: str, settings: "Model", workers: Workers, checkpoint: Path | None
+def run_solver(
+    steps: Sequence[Matrices],
+    model: str,
+    settings: "Model",
+    workers: Workers,
+    checkpoint: Path | None = None,
+    scratch: Path | None = None,
 ) -> tuple[Factors, dict[str, Any]]:
     is_als = settings.solver == "als"
     unit, measure = ("sweep", "objective") if is_als else ("epoch", "held-out loss")
@@ -69,25 +100,46 @@ def _solve(
 
     objective, seed = objective_of(settings, model), settings.seed
     if is_als:
-        factors, converged = fit_als(steps, objective, settings.als, seed, workers, report)
+        factors, converged = fit_als(steps, objective, settings.als, seed, workers, report, scratch)
     else:
         factors, converged = fit_adam(
-            steps, objective, settings.adam, seed, workers, report, checkpoint
+            list(steps), objective, settings.adam, seed, workers, report, checkpoint
         )
     if not converged:
         notice(f"{model} was still improving when it reached its limit of {len(losses)} {unit}s.")
     return factors, {"unit": unit, "measure": measure, "losses": losses, "converged": converged}
 
 
-def embedding_table(table: np.ndarray, keys: Mapping[str, pl.DataFrame]) -> pl.LazyFrame:
-    """From steps by rows by (dimensions + 1), and for each step what its rows are."""
-    names = [*(f"d{number}" for number in range(table.shape[2] - 1)), "bias"]
-    return pl.concat(
-        key.select(pl.lit(step).alias("step"), pl.all())
-        .hstack(pl.DataFrame(np.ascontiguousarray(values.T, np.float32), names, orient="col"))
-        .lazy()
-        for (step, key), values in zip(keys.items(), table, strict=True)
-    )
+def embedding_table(table: Iterable[Tensor], keys: Mapping[str, pl.DataFrame]) -> pl.LazyFrame:
+    """From each step's rows by (dimensions + 1), and what those rows are."""
+    parts = []
+    for (step, key), values in zip(keys.items(), table, strict=True):
+        names = [*(f"d{number}" for number in range(values.shape[1] - 1)), "bias"]
+        columns = pl.DataFrame(values.T.float().contiguous().cpu().numpy(), names, orient="col")
+        parts.append(key.select(pl.lit(step).alias("step"), pl.all()).hstack(columns))
+    return pl.concat(parts, rechunk=False).lazy()
+
+
+def _tables(factors: Factors, steps: StepMatrices, words: pl.DataFrame) -> dict[str, pl.LazyFrame]:
+    everyone = np.arange(steps.shape[0])
+
+    def keys(users: list[np.ndarray]) -> dict[str, pl.DataFrame]:
+        return {
+            step: pl.DataFrame(
+                {"user": ids.astype(np.uint32), "active": np.isin(ids, steps.active[step])}
+            )
+            for step, ids in zip(steps.names, users, strict=True)
+        }
+
+    is_whole = 4 * len(steps) * len(everyone) * factors.users.shape[-1] <= LARGEST_WHOLE_TABLE
+    users = [everyone if is_whole else steps.active[step] for step in steps.names]
+    tables = {
+        "users": embedding_table(map(factors.of_users, range(len(steps)), users), keys(users)),
+        "words": embedding_table(factors.columns[0], dict.fromkeys(steps.names, words)),
+    }
+    for contexts in factors.columns[1:]:
+        tables["contexts"] = embedding_table(contexts, keys([everyone] * len(steps)))
+    return tables
 
 
 def fit_model(
@@ -97,28 +149,21 @@ def fit_model(
     settings: "Model",
     threads: int,
     checkpoint: Path | None = None,
+    scratch: Path | None = None,
 ) -> Embeddings:
-    """LISTN-CA if there is `adjacency`, and otherwise LISTN-C. Adam resumes from `checkpoint`."""
+    """LISTN-CA if there is `adjacency`, and otherwise LISTN-C. Adam resumes from `checkpoint`.
+    `scratch` is an empty folder, for matrices that are too large to hold."""
     model = LISTN_CA if adjacency else LISTN_C
     with Workers(choose_device(settings.device), threads) as workers:
-        steps = step_matrices(content, adjacency, vocabulary.shape)
-        factors, record = _solve(list(steps.values()), model, settings, workers, checkpoint)
-    users = {
-        step: pl.DataFrame({"active": filled_rows(matrices[0])}).with_row_index("user")
-        for step, matrices in steps.items()
-    }
-    del steps  # makes room for the tables' copies
-    words = dict.fromkeys(users, vocabulary.words.select("word"))
-    keys = {"users": users, "words": words, "contexts": users}
-    tables = {
-        name: embedding_table(table.cpu().numpy(), keys[name])
-        for name, table in zip(keys, factors.tables, strict=False)
-    }
+        steps = StepMatrices(content, adjacency, vocabulary.shape)
+        scratch = scratch if steps.cells > MOST_CELLS_IN_MEMORY else None
+        factors, record = run_solver(steps, model, settings, workers, checkpoint, scratch)
+        tables = _tables(factors, steps, vocabulary.words.select("word"))
     used = {name: getattr(settings, name) for name in fit_settings(model, settings.solver)}
     used[settings.solver] = dict(vars(used[settings.solver]))
     return Embeddings(
         tables,
-        {"model": model, "steps": list(users), "settings": used, "torch": str(torch.__version__)}
+        {"model": model, "steps": steps.names, "settings": used, "torch": str(torch.__version__)}
         | record,
     )
 
@@ -127,13 +172,13 @@ def validate_setting(
     content: Mapping[str, pl.LazyFrame], vocabulary: Vocabulary, settings: "Model", threads: int
 ) -> dict[str, Any]:
     """Fit LISTN-C without a tenth of the cells, and measure the loss on them."""
-    steps = training = list(step_matrices(content, {}, vocabulary.shape).values())
+    steps = training = list(StepMatrices(content, {}, vocabulary.shape))
     holdouts = draw_holdouts(steps, settings.seed)
     if settings.solver == "als":
         # The Gram shortcut cannot skip a cell, so a held-out one is trained on as a zero.
         training = [[held[0].training(step[0])] for step, held in zip(steps, holdouts, strict=True)]
     with Workers(choose_device(settings.device), threads) as workers:
-        factors, record = _solve(training, LISTN_C, settings, workers, None)
-        loss = held_out_loss(steps, holdouts, factors, objective_of(settings, LISTN_C), workers)
+        factors, record = run_solver(training, LISTN_C, settings, workers)
+        loss = Validation(steps, holdouts, objective_of(settings, LISTN_C), workers).loss(factors)
     row = {name: getattr(settings, name) for name in ("solver", "lambda1", "lambda2", "dimensions")}
     return row | {"held_out_loss": loss, "iterations": len(record["losses"])}

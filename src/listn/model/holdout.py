@@ -1,10 +1,12 @@
 """Cells set aside for validation: a tenth of each row, zeros included."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import torch
 from scipy import sparse
+from torch import Tensor
 
 from listn.model.objective import Factors, Matrices, Objective, data_loss, filled_rows
 from listn.model.sparse import Rows
@@ -39,31 +41,50 @@ def draw_holdouts(steps: list[Matrices], seed: int) -> list[list[Holdout]]:
     ]
 
 
-def held_out_loss(
-    steps: list[Matrices],
-    holdouts: list[list[Holdout]],
-    factors: Factors,
-    objective: Objective,
-    workers: Workers,
-) -> float:
-    """The mean weighted squared error of the held-out cells."""
-    loss = weight_sum = 0.0
-    for number, step in enumerate(steps):
-        parts = zip(step, holdouts[number], factors.columns, objective.weights, strict=True)
-        for matrix, holdout, table, weight in parts:
-            for fold in range(FOLDS):
-                rows = np.flatnonzero((holdout.row_folds == fold) & filled_rows(matrix))
-                columns = np.flatnonzero(holdout.column_folds == fold)
-                if not len(rows) or not len(columns):
-                    continue
-                held = matrix[rows][:, columns]
-                loss += weight * data_loss(
-                    Rows.of(held).to(workers.device),
-                    factors.users[number][torch.from_numpy(rows)],
-                    table[number][torch.from_numpy(columns)],
-                    objective.zero_weight,
-                    workers,
-                )
-                zeros = len(rows) * len(columns) - held.nnz
-                weight_sum += weight * (held.nnz + objective.zero_weight * zeros)
-    return loss / weight_sum if weight_sum else 0.0
+@dataclass(frozen=True)
+class _Block:
+    """The cells of one matrix whose rows and columns are in one fold."""
+
+    step: int
+    kind: int
+    users: np.ndarray
+    columns: Tensor
+    cells: Rows
+
+
+class Validation:
+    """The held-out cells, sliced once and kept on the device."""
+
+    def __init__(
+        self,
+        steps: list[Matrices],
+        holdouts: list[list[Holdout]],
+        objective: Objective,
+        workers: Workers,
+    ) -> None:
+        self.objective, self.workers = objective, workers
+        self._blocks, self._weight = list[_Block](), 0.0
+        for step, kind, fold in product(range(len(steps)), range(len(steps[0])), range(FOLDS)):
+            matrix, holdout = steps[step][kind], holdouts[step][kind]
+            users = np.flatnonzero((holdout.row_folds == fold) & filled_rows(matrix))
+            columns = np.flatnonzero(holdout.column_folds == fold)
+            if len(users) and len(columns):
+                held, at = matrix[users][:, columns], torch.from_numpy(columns).to(workers.device)
+                self._blocks.append(_Block(step, kind, users, at, Rows.of(held).to(workers.device)))
+                zeros = len(users) * len(columns) - held.nnz
+                self._weight += objective.weights[kind] * (held.nnz + objective.zero_weight * zeros)
+
+    def loss(self, factors: Factors) -> float:
+        """Their mean weighted squared error."""
+        total = sum(
+            self.objective.weights[block.kind]
+            * data_loss(
+                block.cells,
+                factors.of_users(block.step, block.users),
+                factors.columns[block.kind][block.step][block.columns],
+                self.objective.zero_weight,
+                self.workers,
+            )
+            for block in self._blocks
+        )
+        return float(total) / self._weight if self._weight else 0.0

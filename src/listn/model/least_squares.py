@@ -28,6 +28,16 @@ class System:
 
 
 @dataclass(frozen=True)
+class Penalty:
+    """On each row x: (ridge - slack) |x|² - 2 prior·x, where the prior is Σ weight × table."""
+
+    ridge: float
+    prior: list[tuple[float, Tensor]]
+    # For each row; None is zero.
+    slack: Tensor | None = None
+
+
+@dataclass(frozen=True)
 class Update:
     zero_weight: float
     cg_steps: int
@@ -48,7 +58,8 @@ def _basis(
         weighted = torch.cat([features, features * shares[part, None], fixed[part, -1:]], 1)
         return (features.T @ weighted).double()
 
-    summed = torch.stack(workers.over(len(fixed), moments, 2048)).sum(0)
+    # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
+    summed = torch.stack(workers.over(len(fixed), moments, 2048)).sum(0).cpu()
     shared = zero_weight * summed[:, :size]
     shared.diagonal()[:-1] += ridge
     lower = torch.linalg.cholesky_ex(shared).L
@@ -62,13 +73,12 @@ def solve(
     system: System,
     x: Tensor,
     fixed: Tensor,
-    ridge: float,
-    prior: Tensor | None,
+    penalty: Penalty,
     update: Update,
     workers: Workers,
     unit: Tensor | None = None,
 ) -> Tensor:
-    """Move `x` in place toward the minimum of the data loss + ridge |x|² - 2 prior·x.
+    """Move `x` in place toward the minimum of the data loss and the penalty.
 
     `fixed` is the other side's table. `unit` multiplies the bias of `x`, and is one unless the
     columns are weighted. Returns by how much the loss fell.
@@ -76,10 +86,13 @@ def solve(
     size, stored = x.shape[1], 1 - update.zero_weight
     unit = torch.ones_like(fixed[:, :1]) if unit is None else unit
     padding = (0, padded_width(size + 1) - size)
+    shares, slack = system.column_shares, penalty.slack
     basis, inverse, spread, bias_term = (
-        torch.nn.functional.pad(part.to(x.dtype), padding)
-        for part in _basis(fixed, unit, system.column_shares, ridge, update.zero_weight, workers)
+        torch.nn.functional.pad(part.to(x.dtype), padding).to(x.device, non_blocking=True)
+        for part in _basis(fixed, unit, shares, penalty.ridge, update.zero_weight, workers)
     )
+    # The ridge's own term in the new basis.
+    metric = basis[:-1].T @ basis[:-1]
     # The spare last coordinate carries the other side's bias, and never moves.
     movable = (torch.arange(basis.shape[1], device=x.device) < size).to(x.dtype)
     y = fixed.new_empty(len(fixed), basis.shape[1])
@@ -94,22 +107,29 @@ def solve(
     def descend(part: slice) -> Tensor:
         """Conjugate gradients on H z = g for each row, where z = x in the new basis, and
 
-        H = I + (1 - c0) Σ_j y_j y_jᵀ        over the row's stored cells j
-        residual = g - H z                   rows by width, as are `direction` and `moved`
+        H = I - slack metric + (1 - c0) Σ_j y_j y_jᵀ    over the row's stored cells j
+        residual = g - H z                              rows by width, like `direction`
         `scale` = 1 / diag(H) for a typical row with as many cells: the preconditioner
         """
         rows, z = system.rows.part(part), x[part] @ inverse
         z[:, -1] = 1
         residual = product(rows, 1, -stored, z, y).sub_(z).sub_(bias_term)
-        if prior is not None:
-            residual.addmm_(prior[part], basis[:-1])
-        cells = rows.starts.diff().to(x.dtype)
-        scale = movable / torch.outer(cells, stored * spread).add_(1)
+        prior = torch.zeros_like(x[part, :-1])
+        for weight, table in penalty.prior:
+            prior.add_(table[part], alpha=weight)
+        diagonal = torch.outer(rows.starts.diff().to(x.dtype), stored * spread).add_(1)
+        if slack is not None:
+            prior.addcmul_(slack[part, None], x[part, :-1])
+            diagonal.addr_(slack[part], metric.diagonal(), alpha=-1)
+        residual.addmm_(prior, basis[:-1])
+        scale = movable / diagonal
         direction = residual * scale
         energy = torch.linalg.vecdot(residual, direction)
         moved, fall = z.zero_(), energy.new_zeros(len(z))
         for remaining in reversed(range(update.cg_steps)):
             h_direction = product(rows, 0, stored, direction, y).add_(direction)
+            if slack is not None:
+                h_direction.addmm_(direction * slack[part, None], metric, alpha=-1)
             length = energy / torch.linalg.vecdot(direction, h_direction).clamp_min_(tiny)
             moved.addcmul_(length[:, None], direction)
             fall.addcmul_(length, energy)

@@ -7,6 +7,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from listn.model.seats import Seats
 from listn.model.sparse import Rows, padded_width, product
 from listn.model.workers import Workers
 
@@ -28,16 +29,23 @@ class Objective:
 class Factors:
     """Tables of steps by rows by (dimensions + 1), whose last entry is the row's bias."""
 
+    # With `seats`, it is seats by (dimensions + 1).
     users: Tensor
     # W, then V if the model has it.
     columns: list[Tensor]
+    seats: Seats | None = None
 
     @property
     def tables(self) -> list[Tensor]:
         return [self.users, *self.columns]
 
     def clone(self) -> "Factors":
-        return Factors(self.users.clone(), [table.clone() for table in self.columns])
+        return Factors(self.users.clone(), [table.clone() for table in self.columns], self.seats)
+
+    def of_users(self, step: int, users: np.ndarray) -> Tensor:
+        if self.seats:
+            return self.seats.vectors(self.users, step, users)
+        return self.users[step][torch.from_numpy(users).to(self.users.device, non_blocking=True)]
 
 
 def filled_rows(matrix: sparse.csr_array) -> np.ndarray:
@@ -68,8 +76,9 @@ def _with_one(vectors: Tensor, bias_at: int) -> Tensor:
 
 def data_loss(
     rows: Rows, users: Tensor, columns: Tensor, zero_weight: float, workers: Workers
-) -> float:
-    """The weighted squared error of every cell, without forming the zeros."""
+) -> Tensor:
+    """The weighted squared error of every cell, without forming the zeros. The two tables may
+    swap places if the matrix is transposed."""
     x, y = _with_one(users, 0), _with_one(columns, 1)
     gram = sum(workers.over(len(y), lambda part: (y[part].T @ y[part]).double()))
 
@@ -78,18 +87,18 @@ def data_loss(
         stored = own * product(rows.part(part), -2, 1 - zero_weight, own, y)
         return stored.sum(1).double().sum() + zero_weight * ((own.T @ own).double() * gram).sum()
 
-    return float(sum(workers.over(len(x), loss)) + rows.values.square().sum(dtype=torch.float64))
+    return rows.values.square().sum(dtype=torch.float64) + sum(workers.over(len(x), loss))
 
 
-def penalty(factors: Factors, objective: Objective) -> float:
-    total = 0.0
-    for table in factors.tables:
+def penalty(factors: Factors, objective: Objective) -> Tensor:
+    parts = [factors.seats.penalty(factors.users)] if factors.seats else []
+    for table in factors.columns if factors.seats else factors.tables:
         for step, vectors in enumerate(table[:, :, :-1]):
-            total += objective.lambda1 * float(vectors.square().sum(1).double().sum())
+            parts.append(objective.lambda1 * vectors.square().sum(1).double().sum())
             if step:
                 change = vectors - table[step - 1, :, :-1]
-                total += objective.lambda2 * float(change.square_().sum(1).double().sum())
-    return total
+                parts.append(objective.lambda2 * change.square_().sum(1).double().sum())
+    return torch.stack(parts).sum()
 
 
 def total_loss(
@@ -98,8 +107,8 @@ def total_loss(
     total = penalty(factors, objective)
     for number, step in enumerate(steps):
         for matrix, table, weight in zip(step, factors.columns, objective.weights, strict=True):
-            active = np.flatnonzero(filled_rows(matrix))
+            active = np.flatnonzero(filled_rows(matrix) & (weight > 0))
             rows = Rows.of(take_rows(matrix, active)).to(workers.device)
-            users = factors.users[number][torch.from_numpy(active)]
+            users = factors.of_users(number, active)
             total += weight * data_loss(rows, users, table[number], objective.zero_weight, workers)
-    return total
+    return float(total)

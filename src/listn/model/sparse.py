@@ -38,6 +38,18 @@ class Rows:
         """Some rows. They keep all the cells, so that nothing is copied."""
         return Rows(self.starts[rows.start : rows.stop + 1], self.columns, self.values)
 
+    def cells_of(self, rows: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+        """The `count` cells of some rows, by column: their places in `rows`, columns and values.
+        Knowing their number saves waiting for a GPU."""
+        starts = self.starts[rows].long()
+        lengths = self.starts[rows + 1] - starts
+        row = torch.repeat_interleave(lengths, output_size=count)
+        cells = (
+            torch.arange(count, device=rows.device) + (starts - lengths.cumsum(0) + lengths)[row]
+        )
+        columns, order = self.columns[cells].sort()
+        return row[order], columns.long(), self.values[cells[order]]
+
 
 def padded_width(columns: int) -> int:
     return -(-columns // ALIGNMENT) * ALIGNMENT

@@ -6,21 +6,17 @@ from typing import TypeVar
 
 import torch
 
-from listn.messages import InputError
-
 Result = TypeVar("Result")
 BLOCK_ROWS = 1024
+# Matrices stay on a GPU while this share of its memory is left for the factors and the work.
+KEPT_FREE = 0.5
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            "`model.device` is cuda, but PyTorch finds no GPU here. Set it to auto or cpu, or run "
-            "on a GPU with a CUDA build of PyTorch."
-        )
-    return torch.device(name)
+def has_room(device: torch.device, cells: int) -> bool:
+    if device.type != "cuda":
+        return True
+    free, total = torch.cuda.mem_get_info(device)
+    return bool(free - 8 * cells > KEPT_FREE * total)
 
 
 class Workers:

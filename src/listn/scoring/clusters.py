@@ -28,12 +28,18 @@ def cluster(vectors: np.ndarray, k: int, seed: int) -> np.ndarray:
     return np.unique(fit_kmeans(vectors, k, seed).labels_, return_inverse=True)[1]
 
 
-def score_clusters(fit: Embeddings, k: int, seed: int, settings: "Settings") -> pl.DataFrame:
-    unit, biases = settings.clusters.unit_length, settings.scoring.biases
-    best = np.full(len(fit.vocabulary), -np.inf)
+def score_clusters(
+    fit: Embeddings, ks: list[int], seeds: list[int], settings: "Settings"
+) -> pl.DataFrame:
+    runs = {f"{fit.record['model']}/cluster-{k}@{seed}": (k, seed) for k in ks for seed in seeds}
+    best = dict.fromkeys(runs, np.full(len(fit.vocabulary), -np.inf))
     for step in fit.steps:
-        _, users = fit.users(step)
-        labels = cluster(unit_length(users.vectors) if unit else users.vectors, k, seed)
-        groups = indicator(labels, labels.max() + 1)
-        best = np.maximum(best, relevance(groups, users, fit.words(step), biases).max(axis=0))
-    return score_table(fit.vocabulary, {f"{fit.record['model']}/cluster-{k}@{seed}": best})
+        (_, users), words = fit.users(step), fit.words(step)
+        points = unit_length(users.vectors) if settings.clusters.unit_length else users.vectors
+        points = np.ascontiguousarray(points)
+        for name, (k, seed) in runs.items():
+            labels = cluster(points, k, seed)
+            groups = indicator(labels, labels.max() + 1)
+            scores = relevance(groups, users, words, settings.scoring.biases)
+            best[name] = np.maximum(best[name], scores.max(axis=0))
+    return score_table(fit.vocabulary, best)

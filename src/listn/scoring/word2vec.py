@@ -7,9 +7,9 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from gensim.models import Word2Vec
 
-from listn.values import StepTokens, Vocabulary
+from listn.scoring.cbow import train_cbow
+from listn.values import Stream, Vocabulary
 
 if TYPE_CHECKING:
     from listn.settings import Word2vec
@@ -17,43 +17,47 @@ if TYPE_CHECKING:
 BATCH_POSTS = 100_000
 
 
-def _write_sentences(step: StepTokens, vocabulary: Vocabulary, out: IO[bytes]) -> None:
-    """A post per line, as vocabulary ids."""
-    tokens, spelled = (
-        step.stream(),
-        pl.int_range(vocabulary.words.height, eager=True).cast(pl.String),
+def _write_sentences(stream: Stream, spelled: pl.Series, out: IO[bytes]) -> None:
+    """A post per line."""
+    for first in range(0, stream.posts.height, BATCH_POSTS):
+        bounds = stream.starts[first : first + BATCH_POSTS + 1]
+        words = spelled.gather(np.asarray(stream.words[bounds[0] : bounds[-1]], np.uint32))
+        posts = pl.Series(pa.LargeListArray.from_arrays(bounds - bounds[0], words.to_arrow()))
+        posts.list.join(" ").to_frame().write_csv(out, include_header=False, quote_style="never")
+
+
+def _by_gensim(
+    streams: list[Stream], counts: np.ndarray, settings: "Word2vec", scratch: Path | None
+) -> np.ndarray:
+    """It is fastest from a file, and repeats only with one worker."""
+    from gensim.models import Word2Vec
+
+    spelled = pl.int_range(len(counts), eager=True).cast(pl.String)
+    model = Word2Vec(
+        vector_size=settings.dimensions, window=settings.window, min_count=1, workers=1, seed=0
     )
-    word_id, by_user = vocabulary.word_ids(step), vocabulary.writers(step) >= 0
-    starts = np.concatenate([[0], np.cumsum(tokens.lengths)])
-    for first in range(0, len(by_user), BATCH_POSTS):
-        bounds = starts[first : first + BATCH_POSTS + 1]
-        ids = word_id[tokens.ids[bounds[0] : bounds[-1]]]
-        offsets = np.concatenate([[0], np.cumsum(ids >= 0)])[bounds - bounds[0]]
-        posts = pa.LargeListArray.from_arrays(offsets, spelled.gather(ids[ids >= 0]).to_arrow())
-        lines = pl.Series(posts).filter(by_user[first : first + BATCH_POSTS]).list.join(" ")
-        lines.to_frame().write_csv(out, include_header=False, quote_style="never")
+    model.build_vocab_from_freq(dict(zip(spelled, counts.tolist(), strict=True)))
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        sentences = Path(folder, "sentences.txt")
+        with sentences.open("wb") as out:
+            for stream in streams:
+                _write_sentences(stream, spelled, out)
+        model.train(
+            corpus_file=str(sentences), total_words=int(counts.sum()), epochs=settings.epochs
+        )
+    return model.wv[spelled.to_list()]
 
 
 def train_word2vec(
-    steps: list[StepTokens],
+    streams: list[Stream],
     vocabulary: Vocabulary,
     settings: "Word2vec",
     scratch: Path | None = None,
 ) -> pl.DataFrame:
-    """word, vector. gensim is fastest from a file, which lies in `scratch` meanwhile."""
-    words = vocabulary.words
-    # gensim repeats only with one worker.
-    model = Word2Vec(
-        vector_size=settings.dimensions, window=settings.window, min_count=1, workers=1, seed=0
-    )
-    model.build_vocab_from_freq({str(row): count for row, count in enumerate(words["count"])})
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        sentences = Path(folder, "sentences.txt")
-        with sentences.open("wb") as out:
-            for step in steps:
-                _write_sentences(step, vocabulary, out)
-        model.train(
-            corpus_file=str(sentences), total_words=words["count"].sum(), epochs=settings.epochs
-        )
-    trained = model.wv[[str(row) for row in range(words.height)]]
-    return words.select("word").with_columns(vector=pl.Series(trained))
+    """word, vector."""
+    counts = vocabulary.words["count"].to_numpy()
+    if settings.trainer == "gensim":
+        trained = _by_gensim(streams, counts, settings, scratch)
+    else:
+        trained = train_cbow(streams, counts, settings)
+    return vocabulary.words.select("word").with_columns(vector=pl.Series(trained))

@@ -1,7 +1,7 @@
 """Values to files and back. A file's suffix says how."""
 
 import json
-import tempfile
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from listn.store.paths import RESULTS
+from listn.store.paths import RESULTS, SCRATCH
 from listn.store.whole import replacing
 from listn.text.spreadsheet import FORMULA
 
@@ -98,8 +98,19 @@ class Folder:
             _write_batches(parts, path, compression="none", **options)
 
     @contextmanager
+    def scratch(self, name: str) -> Iterator[Path]:
+        """An empty folder for a while. What a killed job left there is cleared by its next try."""
+        folder = self.root / SCRATCH / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        try:
+            yield folder.absolute()
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
     def spool(self) -> Iterator[Callable[[Iterable[pl.DataFrame]], pl.LazyFrame]]:
         """A way to keep posts on disk for a while."""
         numbers = count()
-        with tempfile.TemporaryDirectory(dir=self.root / RESULTS, prefix=".") as folder:
+        with self.scratch("posts") as folder:
             yield lambda batches: self.write_posts(f"{folder}/{next(numbers)}.parquet", batches)

@@ -5,6 +5,7 @@ written last: if it exists, the others do.
 """
 
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; in a checkout it lies around it.
@@ -18,7 +19,7 @@ REVIEWS = Path("reviews")
 DOWNLOADS = Path("resources/downloads")
 # What one run of the workflow leaves for its jobs and for the next run.
 STATE = Path(".snakemake/listn")
-RECEIPTS = STATE / "receipts"
+RECEIPTS, SCRATCH = STATE / "receipts", STATE / "scratch"
 
 SIMULATION = {
     "posts": "results/simulation/posts.parquet",
@@ -43,6 +44,7 @@ BACKGROUND = {
 }
 LANGUAGES = "results/corpus/languages.parquet"
 TOKENS, PHRASED = "results/tokens/{step}", "results/phrased/{step}"
+MATRICES, LINKS = "results/matrices/{step}", "results/adjacency/{step}"
 PHRASES = "results/corpus/phrases.parquet"
 VOCABULARY = {
     "words": "results/corpus/words.parquet",
@@ -60,7 +62,7 @@ STREAM = {
     "words": "results/matrices/{step}/words.npy",
     "posts": "results/matrices/{step}/posts.parquet",
 }
-ADJACENCY = "results/matrices/{step}/adjacency.parquet"
+ADJACENCY = "results/adjacency/{step}/adjacency.parquet"
 
 KNOWN = "results/labels/known.parquet"
 STANDARD = "results/labels/standard.parquet"
@@ -83,7 +85,7 @@ TRIAL = "results/tuning/{lambda1}_{lambda2}_{dimensions}.json"
 BASELINE_SCORES = "results/scores/baselines.parquet"
 WORD2VEC_SCORES = "results/scores/word2vec.parquet"
 MODEL_SCORES = "results/scores/{model}/centroids.parquet"
-CLUSTER_SCORES = "results/scores/{model}/cluster-{k}-{seed}.parquet"
+CLUSTER_SCORES = "results/scores/{model}/cluster-{ks}-{seeds}.parquet"
 RANKING = "results/scores/recommended.parquet"
 SCORES = {"by_seed": "results/scores/by_seed.parquet", "mean": "results/scores.parquet"}
 
@@ -120,3 +122,9 @@ VARIATION = {
 TABLE1, TABLE2, TABLE5 = (f"results/table{number}.csv" for number in (1, 2, 5))
 SIGNIFICANCE, TUNING = "results/significance.csv", "results/tuning.csv"
 EXPLORER = "results/report.html"
+
+
+def folder_of(step: dict[str, Any]) -> str:
+    """What stands for `{step}` in a path. Steps that share a job lie in its folder."""
+    name, batch = step["name"], step.get("batch", step["name"])  # format 1 has no batches
+    return name if batch == name else f"{batch}/{name}"

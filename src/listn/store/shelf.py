@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from listn.model.variants import LISTN_C
 from listn.store import slots
+from listn.store.paths import folder_of
 from listn.values import Explored, Lexicon, Searchable, StepTokens, Stream, Tokens, presence_by_step
 
 if TYPE_CHECKING:
@@ -25,7 +26,18 @@ class Shelf(ABC):
     def get(self, slot: slots.Slot[T], **where: object) -> T: ...
 
     @abstractmethod
-    def step_names(self) -> list[str]: ...
+    def steps(self) -> list[dict[str, Any]]:
+        """As in the census."""
+
+    def step_names(self) -> list[str]:
+        return [step["name"] for step in self.steps()]
+
+    def on_disk(self, where: dict[str, object]) -> dict[str, object]:
+        """The wildcards of a value's path."""
+        if "step" not in where:
+            return where
+        step = next(step for step in self.steps() if step["name"] == where["step"])
+        return where | {"step": folder_of(step)}
 
     def each_step(self, slot: slots.Slot[T]) -> dict[str, T]:
         return {step: self.get(slot, step=step) for step in self.step_names()}

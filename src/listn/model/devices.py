@@ -1,0 +1,54 @@
+"""Choosing the CPU or a GPU, and saying why a GPU cannot be used."""
+
+import warnings
+
+import torch
+
+from listn.machine import visible_gpus
+from listn.messages import InputError, notice
+
+_OTHER_BUILD = "Install a build of PyTorch that suits it, from https://pytorch.org/get-started"
+
+
+def _try_gpu() -> None:
+    """PyTorch calls a card available even if it has no code for it."""
+    float(torch.ones(2, 2, device="cuda").square().sum())
+
+
+def gpu_fault() -> str | None:
+    """What was found and what to do, unless a GPU works."""
+    build = f"PyTorch {torch.__version__}"
+    if not torch.backends.cuda.is_built():
+        if visible_gpus():
+            return f"There is a GPU, but {build} is built for the CPU alone. {_OTHER_BUILD}."
+        return "There is no NVIDIA GPU here."
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _try_gpu()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+        if "too old" in cause or "insufficient" in cause:
+            return (
+                f"The NVIDIA driver is too old for {build}, which needs CUDA {torch.version.cuda} "
+                f"({cause}). Update the driver. Or: {_OTHER_BUILD}."
+            )
+        if "kernel image" in cause:
+            capability = ".".join(map(str, torch.cuda.get_device_capability()))
+            return (
+                f"{build} has no code for the {torch.cuda.get_device_name()}, of compute "
+                f"capability {capability}. {_OTHER_BUILD}."
+            )
+        if visible_gpus():
+            return f"{build} cannot use the GPU ({cause}). Check it with `nvidia-smi`."
+        return "There is no NVIDIA GPU here."
+    return None
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cpu" or not (fault := gpu_fault()):
+        return torch.device("cpu" if name == "cpu" else "cuda")
+    if name == "cuda":
+        raise InputError(f"{fault} To use the CPU, set `model.device` to auto or cpu.")
+    if visible_gpus():
+        notice(f"The fit uses the CPU. {fault} Or set `model.device: cpu`.")
+    return torch.device("cpu")

@@ -1,0 +1,90 @@
+"""Each step's matrices in the forms that a sweep needs, kept where there is room for them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from listn.model.least_squares import System
+from listn.model.objective import Matrices, filled_rows, take_rows
+from listn.model.workers import has_room
+
+
+@dataclass(frozen=True)
+class Side:
+    """Some of a step's seats, and a system that links them with the columns of some matrices."""
+
+    seats: Tensor
+    matrices: list[int]
+    system: System
+
+    def to(self, device: torch.device) -> "Side":
+        return Side(self.seats.to(device), self.matrices, self.system.to(device))
+
+
+@dataclass(frozen=True)
+class Plan:
+    by_user: list[Side]
+    by_column: list[Side]
+
+    def to(self, device: torch.device) -> "Plan":
+        return Plan(
+            *([side.to(device) for side in part] for part in (self.by_user, self.by_column))
+        )
+
+    @property
+    def cells(self) -> int:
+        return sum(len(side.system.rows.values) for side in self.by_user + self.by_column)
+
+
+def plan_step(step: Matrices, weights: tuple[float, ...]) -> tuple[np.ndarray, Plan]:
+    """The users who have any data, and the plan. They are grouped by the matrices in which they
+    have a row, since an empty one adds no term."""
+    filled = [filled_rows(matrix) & (w > 0) for matrix, w in zip(step, weights, strict=True)]
+    pattern = 2 ** np.arange(len(step)) @ np.array(filled)
+    present = np.flatnonzero(pattern)
+
+    def side(users: np.ndarray, matrices: list[int], cells: sparse.csr_array) -> Side:
+        return Side(torch.from_numpy(np.searchsorted(present, users)), matrices, System.of(cells))
+
+    by_user, by_column = [], []
+    for code in np.unique(pattern[present]):
+        users = np.flatnonzero(pattern == code)
+        matrices = [number for number in range(len(step)) if code >> number & 1]
+        parts = [take_rows(step[n], users) for n in matrices]
+        parts = [
+            part if weights[n] == 1 else part * part.dtype.type(weights[n] ** 0.5)
+            for n, part in zip(matrices, parts, strict=True)
+        ]
+        joined = parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
+        by_user.append(side(users, matrices, joined))
+    for number, (matrix, rows) in enumerate(zip(step, filled, strict=True)):
+        users = np.flatnonzero(rows)
+        by_column.append(side(users, [number], take_rows(matrix, users).T.tocsr()))
+    return present, Plan(by_user, by_column)
+
+
+class Plans:
+    """In `scratch`, if there is one; else on the device, if they fit; else in memory."""
+
+    def __init__(self, device: torch.device, scratch: Path | None) -> None:
+        self.device, self.scratch = device, scratch
+        self._held: list[Plan | Path] = []
+
+    def append(self, plan: Plan) -> None:
+        if self.scratch:
+            torch.save(plan, path := self.scratch / str(len(self._held)))
+            self._held.append(path)
+        else:
+            self._held.append(plan.to(self.device) if has_room(self.device, plan.cells) else plan)
+
+    def __iter__(self) -> Iterator[Plan]:
+        for held in self._held:
+            plan = (
+                held if isinstance(held, Plan) else torch.load(held, weights_only=False, mmap=True)
+            )
+            yield plan.to(self.device)

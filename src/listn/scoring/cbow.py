@@ -1,0 +1,143 @@
+"""word2vec's CBOW with negative sampling, on word ids.
+
+It is gensim's procedure with gensim's defaults, but for one thing: each negative sample serves
+five targets in a row. The expected update is the same, and far fewer rows are fetched from memory.
+
+    h = mean of the context's input vectors
+    g = rate x (label - sigmoid(h · out))       for the target's and each negative's output vector
+    out += g h;   each input vector += Σ g out
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from listn.compiled import vectorised
+from listn.values import Stream
+
+if TYPE_CHECKING:
+    from listn.settings import Word2vec
+
+NEGATIVES, NOISE_POWER, SAMPLE = 5, 0.75, 1e-3
+FIRST_RATE, LAST_RATE = 0.025, 0.0001
+# Beyond this, as in gensim, a pair is not trained.
+SATURATED, SIGMOID_STEPS = 6, 1000
+# The rate is constant within a piece of about this many words.
+PIECE_WORDS = 100_000
+NOISE_BITS, ALIGNMENT = 20, 16
+
+
+@vectorised
+def _thin(
+    words: np.ndarray, starts: np.ndarray, chance: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The words that survive subsampling, and where each post's begin."""
+    kept, bounds, count = np.zeros(len(draws) + 2, np.uint32), np.zeros(len(starts), np.int64), 0
+    for post in range(len(starts) - 1):
+        for place in range(starts[post], starts[post + 1]):
+            kept[count] = words[place]
+            count += draws[place - starts[0]] < chance[words[place]]
+        bounds[post + 1] = count
+    return kept[: count + 2], bounds
+
+
+@cache
+def _kernel_for(width: int) -> Callable[..., float]:
+    """Compiled for one width, which lets the compiler unroll its loops."""
+
+    @vectorised
+    def train(
+        words: np.ndarray,
+        bounds: np.ndarray,
+        reaches: np.ndarray,
+        noise: np.ndarray,
+        sigmoid: np.ndarray,
+        rate: float,
+        inputs: np.ndarray,
+        outputs: np.ndarray,
+    ) -> float:
+        """The result only keeps the compiler from dropping the reads ahead."""
+        mean, error = np.empty(width, np.float32), np.empty(width, np.float32)
+        rows, gains = np.empty(NEGATIVES + 1, np.uint32), np.empty(NEGATIVES + 1, np.float32)
+        zero = touched = np.float32(0)
+        for post in range(len(bounds) - 1):
+            for place in range(bounds[post], bounds[post + 1]):
+                soon, soon_noise = words[place + 2], noise[place + NEGATIVES + 1]
+                for k in range(0, width, ALIGNMENT):
+                    touched += inputs[soon, k] + outputs[soon, k] + outputs[soon_noise, k]
+                first = max(place - reaches[place], bounds[post])
+                end = min(place + reaches[place] + 1, bounds[post + 1])
+                if end - first < 2:
+                    continue
+                for k in range(width):
+                    mean[k] = error[k] = zero
+                for other in range(first, end - 1):
+                    row = words[other + (other >= place)]
+                    for k in range(width):
+                        mean[k] += inputs[row, k]
+                share = np.float32(1) / np.float32(end - first - 1)
+                for n in range(NEGATIVES + 1):
+                    row = rows[n] = noise[place + n - 1] if n else words[place]
+                    dot = zero
+                    for k in range(width):
+                        dot += mean[k] * outputs[row, k]
+                    at = (dot * share + SATURATED) * np.float32(SIGMOID_STEPS / 2 / SATURATED)
+                    is_trained = (0 < at < SIGMOID_STEPS) & ((n == 0) | (row != rows[0]))
+                    likely = sigmoid[np.uint32(at) if is_trained else np.uint32(0)]
+                    gains[n] = (np.float32(n == 0) - likely) * np.float32(rate * is_trained)
+                for n in range(NEGATIVES + 1):
+                    row, gain, step = rows[n], gains[n], gains[n] * share
+                    for k in range(width):
+                        error[k] += gain * outputs[row, k]
+                        outputs[row, k] += step * mean[k]
+                for other in range(first, end - 1):
+                    row = words[other + (other >= place)]
+                    for k in range(width):
+                        inputs[row, k] += error[k]
+        return float(touched)
+
+    return train
+
+
+def _table(rows: int, width: int) -> np.ndarray:
+    """Zeros, with each row at the start of a cache line."""
+    whole = np.zeros(rows * width + ALIGNMENT, np.float32)
+    return whole[-whole.ctypes.data // 4 % ALIGNMENT :][: rows * width].reshape(rows, width)
+
+
+def _pieces(streams: list[Stream]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """A step's words, and the starts of some of its posts."""
+    total = sum(len(stream.words) for stream in streams)
+    size = max(min(PIECE_WORDS, total // 20), 1)
+    for stream in streams:
+        cuts = np.searchsorted(stream.starts, np.arange(0, len(stream.words), size))
+        for first, last in zip(cuts, [*cuts[1:], len(stream.starts) - 1], strict=False):
+            yield np.asarray(stream.words), stream.starts[first : last + 1]
+
+
+def train_cbow(streams: list[Stream], counts: np.ndarray, settings: "Word2vec") -> np.ndarray:
+    """Words by dimensions."""
+    rng, size = np.random.default_rng(0), settings.dimensions
+    width = -(-size // ALIGNMENT) * ALIGNMENT
+    inputs, outputs = _table(len(counts), width), _table(len(counts), width)
+    inputs[:, :size] = rng.uniform(-1 / size, 1 / size, (len(counts), size))
+    rarity = SAMPLE * counts.sum() / counts
+    chance = (np.sqrt(rarity) + rarity).astype(np.float32)
+    # A word's share of this table is its chance of being a negative sample.
+    shares = np.cumsum(counts**NOISE_POWER)
+    evenly = (np.arange(2**NOISE_BITS) + 0.5) / 2**NOISE_BITS * shares[-1]
+    noise = np.searchsorted(shares, evenly).astype(np.uint32)
+    sigmoid = 1 / (1 + np.exp(-np.linspace(-SATURATED, SATURATED, SIGMOID_STEPS, dtype=np.float32)))
+    done, total = 0, settings.epochs * sum(len(stream.words) for stream in streams)
+    for _ in range(settings.epochs):
+        for words, starts in _pieces(streams):
+            draws = rng.random(starts[-1] - starts[0], np.float32)
+            kept, bounds = _thin(words, starts, chance, draws)
+            reaches = rng.integers(1, settings.window + 1, len(kept), np.int32)
+            drawn = noise[rng.integers(0, len(noise), len(kept) + NEGATIVES, np.uint32)]
+            rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / total
+            _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs)
+            done += len(draws)
+    return inputs[:, :size]
