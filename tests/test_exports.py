@@ -528,3 +528,78 @@ def test_init_writes_a_config_that_runs_for_an_anonymous_board_in_german(tmp_pat
     project.build("vocabulary.parquet")
     assert project.table("vocabulary.parquet").filter(word="glorbit").row(0) == ("glorbit", 120, 24)
     assert settings["language"] == "de" and "is kept" in project.listn("init", ".", "../board.zip")
+
+
+def post(text, **parts):
+    return {"author": "a", "date": ISO, "text": text} | parts
+
+
+CHAN = {"no": 1, "resto": 0, "time": APRIL, "name": "a", "com": "one"}
+MENTION = {"content": "one @Ulmreth Kovash two", "mentions": [{"nickname": "Ulmreth Kovash"}]}
+
+
+@pytest.mark.parametrize(
+    ("records", "columns"),
+    [
+        ([CHAN | {"last_replies": [CHAN | {"no": 2, "com": "two"}]}], {}),
+        ([slack(text="one", replies=[{"ts": "1"}], thread_replies=[slack(text="two")])], {}),
+        ([post("one", embed=tweet()), post("two", copy_history=[post("theirs")])], {}),
+        ([post("one"), post("two"), post("theirs", fwd_from={"date": ISO})], {}),
+        ([post("one", thread_posts=[])] * 3 + [post("", thread_posts=[post("two")])], {}),
+        ([{"user": "a", "posts": [{"date": ISO, "text": text} for text in ("one", "two")]}], {}),
+        (
+            [post("one", comments=[{"by": "b", "date": ISO, "text": "two"}])],
+            {"author": "author or by"},
+        ),
+        ([discord(**MENTION)], {}),
+    ],
+)
+def test_replies_are_read_and_copies_are_not(tmp_path, records, columns, monkeypatch):
+    monkeypatch.setattr(json_records, "SAMPLE_RECORDS", 3)
+    _, posts = read_corpus(ndjson(tmp_path / "a.jsonl", records), columns=columns)
+    assert words_of(*posts["text"]) == "one two"
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        (
+            {"title": "t", "author": "a", "posts": [{"by": "b", "date": ISO, "text": "c"}]},
+            "no author",
+        ),
+        (
+            {"title": "t", "date": ISO, "posts": [{"author": "b", "at": ISO, "text": "c"}]},
+            "no time",
+        ),
+        (post("a", comments=[{"by": "b", "at": ISO, "text": "c"}]), "author or NAME"),
+        (post("a", comments=[{"author": "b", "date": ISO, "said": "c"}]), "text or NAME"),
+        ({"author": "a", "date": ISO, "post": 44, "content": {"rendered": "b"}}, "only numbers"),
+    ],
+)
+def test_a_post_never_takes_anothers_field_or_goes_uncounted(tmp_path, record, cause):
+    with pytest.raises(InputError, match=cause):
+        read_corpus(ndjson(tmp_path / "a.jsonl", [record] * 2))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<div>\n\n\t<blockquote>\n\n\t<p>theirs</p></blockquote>\n\n\t<p>my raku</p>\n</div>",
+        "[quote=[POT]Ulmreth](theirs)\n> theirs\n-- \ntheirs[/quote](my) raku",
+        '<!-- theirs --><p>my <a data-mentionid="1">@Orv Kovash</a>'
+        '<img alt="a > b">raku<o:p></o:p></p>',
+        "<t>my raku</t>",
+        "my raku\n\nFrom: Ulmreth\nSent: Monday\nTo: all\nSubject: pots\n\ntheirs",
+        "Quoting Ulmreth (2018-04-02)\n> theirs\nmy raku\n\nSent from my phone",
+    ],
+)
+def test_rules_for_lines_cut_no_markup(text):
+    assert words_of(text) == "my raku"
+
+
+def test_a_mails_sender_is_their_address(tmp_path):
+    senders = ["Orv Kovash <o@example.org>", '"Kovash, Orv" <O@example.org>']
+    sent = {"From": senders, "Date": "Sat, 31 Mar 2018 20:00:00 -0400 (EDT)", "Body": ["a", "b"]}
+    pl.DataFrame(sent).write_csv(tmp_path / "a.csv")
+    _, posts = read_corpus(tmp_path / "a.csv")
+    assert posts.select("author", "time").unique().rows() == [("o@example.org", APRIL)]

@@ -195,7 +195,8 @@ def take_census(
         raise InputError(
             f"{anonymous:,} of the {summary['posts_read']:,} posts have an author such as "
             "Anonymous, so there are no members to follow. Set `corpus.anonymous: thread` to "
-            "follow threads in their place, or `corpus.columns.author` to a column of poster ids."
+            "follow threads in their place, with `corpus.columns.thread` if that column has an "
+            "unusual name. Or set `corpus.columns.author` to a column of poster ids."
         )
     if not found:
         raise InputError(

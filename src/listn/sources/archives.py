@@ -16,10 +16,14 @@ from listn.messages import InputError
 class _Archive:
     def __init__(self, path: Path) -> None:
         try:
-            self.file = zipfile.ZipFile(path)
+            self.file = zipfile.ZipFile(path, metadata_encoding="utf-8")
         except zipfile.BadZipFile as error:
             raise InputError(
                 f"{path} is cut short or corrupt ({error}). Download it again."
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                f"{path} has file names that are not UTF-8. Unpack it, and name the folder."
             ) from None
         self.members: dict[Path, zipfile.ZipInfo] = {}
         self.folders: defaultdict[Path, set[Path]] = defaultdict(set)

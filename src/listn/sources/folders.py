@@ -25,7 +25,11 @@ _TRAPPINGS: dict[tuple[str, ...], str] = {
         for name in reversed(CONVOKIT_POSTS)
     },
     # Slack
-    ("users.json", "channels.json"): r".*\.json|__uploads",
+    (
+        "users.json",
+        "channels.json",
+    ): r"(users|org_users|channels|groups|dms|mpims|integration_logs|canvases|lists|"
+    r"file_conversations|huddle_transcripts|content_flags)\.json|__uploads",
     # Telegram Desktop's attachments, which may be files of any kind
     ("result.json",): "chats|contacts|files|photos|profile_pictures|round_video_messages|stickers"
     "|stories|video_files|voice_messages",
@@ -36,9 +40,13 @@ _HIDDEN = re.compile(r"\.|~\$|__MACOSX|.*\.(json|csv)_Files$")
 def _in_folder(entries: list[Path], is_ours: IsOurs) -> Iterator[Path]:
     names = {path.name for path in entries}
     trappings = [pattern for signs, pattern in _TRAPPINGS.items() if names.issuperset(signs)][-1:]
+    skipped = [path for path in entries if any(re.fullmatch(one, path.name) for one in trappings)]
+    if folders := [path for path in skipped if entries_of(path)]:
+        notice(
+            f"These are taken for an export's attachments, and are not read: {listing(folders, 5)}."
+        )
     for path in entries:
-        is_trapping = any(re.fullmatch(pattern, path.name) for pattern in trappings)
-        if not (_HIDDEN.match(path.name) or is_trapping or is_ours(path)):
+        if not (_HIDDEN.match(path.name) or path in skipped or is_ours(path)):
             inner = entries_of(path)
             yield from [path] if inner is None else _in_folder(inner, is_ours)
 

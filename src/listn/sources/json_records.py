@@ -22,6 +22,7 @@ from listn.sources.nesting import (
     Node,
     column_of,
     fields_of,
+    holds_replies,
     objects_in,
     platform_of,
     value_at,
@@ -112,6 +113,9 @@ class JsonFile:
         self, path: Path, opening: bytes, columns: Mapping[str, str], allowance: Allowance
     ) -> None:
         self.path, self._allowance = path, allowance
+        # The fields of the posts that lie in other posts, as they are met.
+        self.of_replies: dict[str, None] = {}
+        self._shapes: set[tuple[str, ...]] = set()
         self._document = None if _has_a_record_a_line(path, opening) else Document(path)
         sampler, sample = _Sampler(), []
         for line, value in islice(self._records(replace(allowance)), SAMPLE_RECORDS):
@@ -127,6 +131,10 @@ class JsonFile:
         posts = list(islice(self._posts(sample, None), 2 * SAMPLE_RECORDS))
         # Then every record counts as a post, so that one with no text is accounted for.
         self._is_flat = not any(post.outer for post in posts)
+        self._reply_keys = {
+            *REPLY_KEYS,
+            *(key for post in posts for key in post.record if holds_replies(key)),
+        }
         self.fields = _fields(posts) if posts else _likeliest_fields(values)
 
     def _records(self, allowance: Allowance) -> Iterator[tuple[int, Any]]:
@@ -156,6 +164,10 @@ class JsonFile:
     def _walked(self, records: Iterable[tuple[int, Any]]) -> Iterator[Block]:
         posts = self._posts(records, self._allowance)
         while nodes := list(islice(posts, BLOCK_POSTS)):
+            for node in (node for node in nodes if node.outer and node.outer.in_post):
+                if (shape := tuple(node.record)) not in self._shapes:
+                    self._shapes.add(shape)
+                    self.of_replies |= dict.fromkeys(fields_of(node.record))
             yield [node.line for node in nodes], partial(column_of, nodes)
 
     def blocks(self, fields: list[str]) -> Iterator[Block]:
@@ -163,7 +175,7 @@ class JsonFile:
         if self._document or not self._is_flat or (platform and platform.prepare):
             yield from self._walked(self._records(self._allowance))
             return
-        decoder = _FlatDecoder(fields)
+        decoder = _FlatDecoder(fields, self._reply_keys)
         for lines, block in _line_blocks(self.path):
             if len(records := decoder.decode(block)) == len(lines):
                 yield lines, partial(decoder.column, records)
@@ -175,10 +187,10 @@ class _FlatDecoder:
     """Decodes only some fields, which is several times as fast. It gives up on a block with any
     fault, or with replies inside a post."""
 
-    def __init__(self, fields: list[str]) -> None:
+    def __init__(self, fields: list[str], reply_keys: set[str]) -> None:
         # A dotted name may be a key of its own, or lead into a nested object.
         wanted = {key for field in fields for key in (field, field.partition(".")[0])}
-        kinds = dict.fromkeys(REPLY_KEYS, _NO_REPLIES) | dict.fromkeys(wanted, Any)
+        kinds = dict.fromkeys(reply_keys, _NO_REPLIES) | dict.fromkeys(wanted, Any)
         self._names = {key: f"field{number}" for number, key in enumerate(kinds)}
         shape = msgspec.defstruct(
             "Record",
@@ -217,9 +229,11 @@ def _fields(posts: list[Node]) -> list[str]:
 
 
 def _is_empty_export(document: Any) -> bool:
-    """A channel with no messages, or a video for which yt-dlp found no comments."""
+    """A channel with no messages, a video with no comments, or X's last page of results."""
     return isinstance(document, dict) and (
-        "extractor" in document or any(document.get(key) == [] for key in (*REPLY_KEYS, "data"))
+        any(document.get(key) == [] for key in (*REPLY_KEYS, "data"))
+        or "extractor" in document
+        or value_at(document, "meta.result_count") == 0
     )
 
 

@@ -13,6 +13,8 @@ REQUIRED = ("author", "time", "text")
 ROLES = (*REQUIRED, "selftext", "title", "id", "community", "thread", "link", "name", "handle")
 # Before a field of an enclosing object.
 ABOVE = "../"
+# Between two names for one role, such as a post's and its replies'.
+EITHER = " or "
 # Fields that no file spells out: the first post that a reply lies in, and the file's own place.
 TREE, FILE, FOLDER = "(tree)", "(file)", "(folder)"
 
@@ -94,6 +96,7 @@ class Match:
 
 _YES = r"(?i)^\s*(?:true|yes|1)\s*$"
 _FLAGS = (
+    *(Drop("repost", name) for name in ("fwd_from.date", "retweeted_status.id")),
     *(
         Drop("bot", name, _YES)
         for name in ("is_bot", "author_is_bot", "author.is_bot", "author.bot")
@@ -127,11 +130,14 @@ class _Fields:
             return (
                 own[:1] + above[:1] + self.present([TREE] * (role == "thread" and not own + above))
             )
-        if role in ("author", "time"):
+        # From an account's or a day's list of posts. A thread's are only its first post's.
+        if role in ("author", "time") and TREE not in self._spelled:
             own = own or above[:1]
         return own if self.is_nested and role in REQUIRED else own[:1]
 
     def named(self, role: str, name: str) -> list[str]:
+        if not self.present([name]) and self.present(either := name.split(EITHER)):
+            return self.possible(either)
         return [one for one in self.for_role(role, [name]) if one != TREE]
 
 

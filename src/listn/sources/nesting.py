@@ -13,7 +13,7 @@ from typing import Any
 from listn.messages import InputError
 from listn.sources.formats import field_key
 from listn.sources.json_stream import LargeArray, LargeObject, members_of
-from listn.sources.layouts import ABOVE, TREE, Layout
+from listn.sources.layouts import ABOVE, EITHER, TREE, Layout
 from listn.sources.platforms import GENERAL, PLATFORMS
 
 Record = dict[str, Any]
@@ -22,7 +22,7 @@ REPLY_KEYS = ("replies", "comments", "children", "posts", "messages", "answers",
 # Under these, a post holds copies of other posts, or its own earlier versions.
 _COPIES = re.compile(
     r"(?:^|[^a-z])(?:quot|retweet|repost|reblog|forward|crosspost|parent|reply_?to|referenc|embed"
-    r"|attach|pinned|original|edit|revision|preview|card|poll)"
+    r"|attach|pinned|original|edit|revision|preview|card|poll|copy|history)"
 )
 _DEEPEST_FIELD, _MOST_KEYS = 8, 300
 
@@ -63,14 +63,20 @@ def fields_of(record: Record, prefix: str = "", lists: bool = True) -> Iterator[
         if isinstance(value, list) and lists:
             yield prefix + key
             value = value[0] if value else None
-        is_shallow = prefix.count(".") < _DEEPEST_FIELD and key not in REPLY_KEYS
+        is_shallow = prefix.count(".") < _DEEPEST_FIELD and not holds_replies(key)
         if isinstance(value, dict) and is_shallow and len(value) <= _MOST_KEYS:
             yield from fields_of(value, f"{prefix}{key}.", lists)
 
 
+@lru_cache(4096)
+def holds_replies(key: str) -> bool:
+    """Such as `replies`, `last_replies` or `topComments`."""
+    return key.lower().endswith(REPLY_KEYS) and not _COPIES.search(key.lower())
+
+
 def refuse_nested_replies(path: Path, column: str) -> None:
     """For a table's column that holds lists of objects."""
-    if column.rpartition(".")[2].lower() in REPLY_KEYS:
+    if holds_replies(column.rpartition(".")[2]):
         raise InputError(
             f"{path}: the column `{column}` holds more posts. Give each a row of its own, or save "
             "the table as JSON, where nested posts are read."
@@ -148,31 +154,35 @@ def _likely(names: frozenset[str], keys: tuple[str, ...]) -> list[str]:
 
 class Finder:
     """On a known platform, a post is an object with the first field of its signature. Otherwise
-    it is one with a text, and a time or an author."""
+    it is one with a text, and a time or an author. Among a post's replies, a text will do, and so
+    will the other two."""
 
     def __init__(self, platform: Layout | None, columns: Mapping[str, str], file: str) -> None:
         self.platform, self._trees = platform, (f"{file} {number}" for number in count())
-        named = {role: frozenset([field_key(name)]) for role, name in columns.items()}
+        named = {
+            role: frozenset(map(field_key, name.split(EITHER))) for role, name in columns.items()
+        }
         self._texts = named.get("text") or _usual_names("text", "selftext")
-        self._others = _usual_names("time", "author").union(
-            named.get("time", ()), named.get("author", ())
-        )
+        self._others = [
+            _usual_names(role).union(named.get(role, ())) for role in ("time", "author")
+        ]
         if platform:
             self._texts = frozenset(_signature(platform)[0])
         # The accounts that an export lists apart from its posts.
         self.people: list[Record] = []
 
-    def is_post(self, record: Record) -> bool:
+    def is_post(self, record: Record, among_replies: bool) -> bool:
         keys = tuple(record)
-        if not any(_has(record, name, not self.platform) for name in _likely(self._texts, keys)):
-            return False
-        return bool(self.platform) or any(
-            _has(record, name) for name in _likely(self._others, keys)
-        )
+        has_text = any(_has(record, name, not self.platform) for name in _likely(self._texts, keys))
+        if self.platform or has_text == among_replies:
+            return has_text
+        others = (any(_has(record, name) for name in _likely(one, keys)) for one in self._others)
+        return any(others) if has_text else all(others)
 
     def _is_copy(self, place: str, outer: Node | None) -> bool:
         if self.platform:
-            return place.endswith(self.platform.copies)
+            is_detail = outer and outer.in_post and not holds_replies(place.rpartition(".")[2])
+            return bool(is_detail) or place.endswith(self.platform.copies)
         return bool(outer and outer.in_post and _COPIES.search(place.rpartition(".")[2].lower()))
 
     def posts_in(
@@ -186,16 +196,16 @@ class Finder:
         """`key` is the one under which the value lies."""
         is_post = False
         if isinstance(value, dict):
-            node, is_post = Node(line, value, outer), may_be_post and self.is_post(value)
-            if is_post and self.platform:
-                yield self.platform.prepare(node) if self.platform.prepare else node
-                return
+            node = Node(line, value, outer)
+            is_post = may_be_post and self.is_post(value, node.in_post and holds_replies(key))
             is_titled = "title" in value or "subject" in value
             if not node.in_post and (not node.tree if is_post else is_titled):
                 node.tree = str(value.get("id") or next(self._trees))
             if is_post:
                 node.in_post = True
-                yield node
+                yield (
+                    self.platform.prepare(node) if self.platform and self.platform.prepare else node
+                )
             outer = node
         for at, name, inner in members_of(value, line):
             is_filled = inner or isinstance(inner, LargeArray | LargeObject)
@@ -205,18 +215,19 @@ class Finder:
                 self.people += (one for _, _, one in members_of(inner, at) if isinstance(one, dict))
             elif not (name and self._is_copy(f"{key}.{name}", outer)):
                 # A lone object in a post describes it. Replies come in a collection.
-                is_reply = not is_post or name in REPLY_KEYS
+                is_reply = not is_post or holds_replies(name)
                 yield from self.posts_in(at, inner, outer, name or key, is_reply)
 
 
 def objects_in(values: Iterable[Any]) -> Iterator[Record]:
-    """At any depth, the outer ones first."""
+    """At any depth, the outer ones first; but for embedded and quoted ones."""
     level = list(values)
     while level:
         yield from (value for value in level if isinstance(value, dict))
-        inner = (
-            value.values() if isinstance(value, dict) else value
+        level = [
+            inner
             for value in level
             if isinstance(value, dict | list)
-        )
-        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+            for _, key, inner in members_of(value, 0)
+            if isinstance(inner, dict | list) and not _COPIES.search(key.lower())
+        ]

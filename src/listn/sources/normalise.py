@@ -22,7 +22,9 @@ PROFILES = "(user profiles)"
 _DELETED_AUTHORS = ["", "[deleted]", "[removed]", "[redacted]", "deleted user"]
 _DELETED_AUTHORS += ["none", "nan", "null", "na", "n/a"]
 # What boards and forums call everyone who posts without an account.
-_ANONYMOUS = r"^(?:anon|an[oóô]n[yi]m[eo]?(?:us)?(?: \w+)?|guest|unknown|аноним|名無しさん)$"
+_ANONYMOUS = (
+    r"^(?:anon|an[oóô]n[yi]m[eo]?(?:us)?(?: \w+)?|guest|unknown|redacted|аноним|名無しさん)$"
+)
 _NO_ID = ["", "NA", "N/A", "nan", "NaN", "None", "null", "NULL"]
 _ROUNDED = r"^[0-9](?:[.,][0-9]{1,9})?[eE]\+[0-9]+$"
 # The same, saved again as a plain number.
@@ -42,7 +44,9 @@ def community_name(name: pl.Expr) -> pl.Expr:
 
 
 def account(author: pl.Expr) -> pl.Expr:
-    return author.str.strip_chars().str.replace(r"^/?u/", "").str.to_lowercase().fill_null("")
+    """A mail's sender is their address, however the name before it is written."""
+    bare = author.str.strip_chars().str.replace(r"^/?u/|^.*<(\S+@\S+)>$", "$1")
+    return bare.str.to_lowercase().fill_null("")
 
 
 def community_names(names: list[str]) -> list[str]:
@@ -133,6 +137,12 @@ def place(
     )
     for role in ("author", "id", "thread"):
         _refuse_rounded(batch, role, paths)
+    texts = batch["text"].drop_nulls().head(100)
+    if len(texts) > 1 and "text" not in match.chosen and texts.str.contains(r"^\d+$").all():
+        raise InputError(
+            f"{paths[batch['file'][0]]}: `{match.fields['text'][0]}` holds only numbers, so it "
+            "is not the text. Name the right column in `corpus.columns`, as in {text: NAME}."
+        )
     if threads is not None:
         batch = batch.join(threads, on="thread", how="left", maintain_order="left").with_columns(
             title=pl.when(pl.col.id == pl.col.thread).then("thread_title"),

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 _ANY = {
     # Handles first, then display names, then ids.
     "author": "author username user_name screen_name user.screen_name author.username author.name "
-    "author_name user speaker sender poster member user.name author_id user_id user.username",
+    "author_name user speaker sender poster member user.name author_id user_id user.username "
+    "from",
     "name": "display_name displayname nickname nick author.nickname author.display_name "
     "author.name author_name user.name full_name real_name username user_name author",
     "time": "created_utc timestamp created_at created datetime date_time posted_at date time",
@@ -51,7 +52,15 @@ def _telegram(post: "Node") -> "Node":
 
 
 def _discord(post: "Node") -> "Node":
-    """A thread is exported like a channel, whose category is the channel that holds it."""
+    """A mention is spelled out as a name, which may have spaces. A thread is exported like a
+    channel, whose category is the channel that holds it."""
+    mentions, text = post.record.get("mentions"), post.record.get("content")
+    if isinstance(mentions, list) and isinstance(text, str):
+        # This sign quotes all that follows it.
+        post.record["content"] = text = f"\n{text}".partition("\n>>> ")[0][1:]
+        names = (str(one.get("nickname")) for one in mentions if isinstance(one, dict))
+        for name in sorted(names, key=len, reverse=True):
+            post.record["content"] = text = text.replace(f"@{name}", " ")
     if post.outer and "Thread" in str(post.outer.inherited("channel.type")):
         post.record["(channel)"] = post.outer.inherited("channel.category")
         post.record["(thread)"] = post.outer.inherited("channel.id")
@@ -140,8 +149,9 @@ PLATFORMS = (
         {
             **{"author": "trip id name", "text": "com", "title": "sub", "time": "time"},
             **{"id": "no", "thread": "resto no", "name": "name"},
+            "community": f"board {FOLDER}",
         },
-        {"thread": r"^([1-9]\d*)"},
+        {"thread": r"^([1-9]\d*)", "community": r"^([a-z\d]{1,5})$"},
         is_board=True,
     ),
     # twarc and twarc-csv; 4CAT's search_twitter.py
@@ -230,6 +240,16 @@ PLATFORMS = (
         },
         {"thread": _FIRST_COMMENT},
     ),
+    # youtube-comment-downloader, downloader.py. `channel` is the commenter's.
+    Layout(
+        "youtube-comment-downloader",
+        ("cid", "time_parsed", "channel"),
+        own={
+            **{"author": "channel", "handle": "author", "time": "time_parsed"},
+            **{"text": "text", "id": "cid", "thread": "cid"},
+        },
+        parts={"thread": _FIRST_COMMENT},
+    ),
     # YouTube Data Tools, mod_video_comments.php
     Layout(
         "YouTube Data Tools",
@@ -255,11 +275,12 @@ PLATFORMS = (
     # Slack, the message event and its subtypes
     Layout(
         "Slack",
-        ("ts", "text", "type", "user bot_id subtype"),
+        ("text subtype", "ts", "type", "user bot_id subtype"),
         _ANY,
         {
             **{"author": "user", "handle": "user_profile.name", "name": "user_profile.real_name"},
             **{"time": "ts", "id": "ts", "thread": "thread_ts", "community": f"channel {FOLDER}"},
+            "text": "text",
         },
         drops=(
             Drop("bot", "bot_id"),

@@ -17,7 +17,7 @@ from listn.sources.accounts import AccountTally
 from listn.sources.archives import is_file, on_disk
 from listn.sources.formats import companion_of, field_key, uncompressed
 from listn.sources.frames import TABLE, table_records
-from listn.sources.layouts import FILE, FOLDER, REQUIRED, Match, match_layout
+from listn.sources.layouts import ABOVE, EITHER, FILE, FOLDER, REQUIRED, Match, match_layout
 from listn.sources.normalise import (
     bot_pattern,
     community_names,
@@ -25,7 +25,7 @@ from listn.sources.normalise import (
     place,
     to_posts,
 )
-from listn.sources.platforms import LAYOUTS
+from listn.sources.platforms import GENERAL, LAYOUTS
 from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, Records, open_records, rebatch
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.times import TimeReader
@@ -105,6 +105,11 @@ class PostReader:
             return self.matches[fields]
         match = match_layout(fields, self.columns, LAYOUTS, records.is_json)
         if missing := match.missing(self.required):
+            if records.is_json and all(name.isdecimal() for name in fields):
+                raise InputError(
+                    f"{path} holds a table by its columns. Save it a post at a time, "
+                    "as with pandas' `to_json(orient='records')`."
+                )
             role = missing[0]
             named = self.columns.get(role)
             raise InputError(
@@ -121,6 +126,16 @@ class PostReader:
                 )
         self.matches[fields] = match
         return match
+
+    def _check_replies(self, path: Path, match: Match, fields: list[str]) -> None:
+        for role in self.required:
+            names = match.fields.get(role, ()) + match.fields.get("selftext", ()) * (role == "text")
+            if not any(name in fields or name.startswith(ABOVE) for name in names):
+                raise InputError(
+                    f"{path}: the posts have their {role} in `{names[0]}`, but their replies do "
+                    f"not. They have: {listing((name[:40] for name in fields), 30)}. Name both in "
+                    f"`corpus.columns`, as in {{{role}: {names[0]}{EITHER}NAME}}."
+                )
 
     def _frames(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
         """`file`, `line`, and the wanted fields in order."""
@@ -147,6 +162,8 @@ class PostReader:
                     records.people.clear()
             if records.people:
                 self.accounts.add_listed(records.people)
+            if records.of_replies and kind.match.layout in GENERAL:
+                self._check_replies(path, kind.match, list(records.of_replies))
         if empty:
             notice(f"These files hold no posts: {listing(empty, 3)}.")
 

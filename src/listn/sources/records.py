@@ -47,6 +47,8 @@ class Records:
     is_json: bool = False
     # The accounts that it lists apart from its posts, as they are met.
     people: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    # The fields of the replies that are nested in its posts, likewise.
+    of_replies: dict[str, None] = dataclasses.field(default_factory=dict)
 
 
 def opening_of(path: Path) -> bytes:
@@ -70,7 +72,9 @@ def _json_records(path: Path, opening: bytes, columns: Wanted, allowance: Allowa
                 lines, {name: text_series(path, one, values(one)) for name, one in wanted.items()}
             )
 
-    return Records(file.fields, batches, is_json=True, people=file.finder.people)
+    return Records(
+        file.fields, batches, is_json=True, people=file.finder.people, of_replies=file.of_replies
+    )
 
 
 def _headerless(path: Path, encoding: Encoding) -> Header | None:

@@ -14,7 +14,7 @@ _NO_TIME = ["", "none", "null", "nan", "nat", "na", "n/a"]
 _CLOCK = (
     r"(?:t|\b)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:z\b|utc|gmt)?"
-    r"\s*(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?\b)?"
+    r"\s*(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?\b(?: \([a-z ]+\))?)?"
 )
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+(\d{4}|\d\d)\.?")
 _COMPACT_DATE = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?z?)?$"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from listn.text.markup import BBCODE_TAG, HTML_TAG, from_bbcode, from_html
+from listn.text.markup import BBCODE_TAG, HTML_PAGE, HTML_TAG, from_bbcode, from_html
 
 Rules = list[tuple[str, str]]
 
@@ -28,39 +28,39 @@ _LOOKS_LIKE_CODE = (
     r"(?:[{}\\|]| = |\w[\[_]|\w\((?:[^s]|s[^)])|::|\$ | --?[a-z]|\s[~.]?/\w|</|#include|;\r?$)"
 )
 
-_WROTE = r"(?:wrote|writes|schrieb[^\n:]*|a écrit|escribió|ha scritto) ?:[ \t\r]*"
+_WROTE = r"(?:wrote|writes|schrieb[^\n:]*|a écrit|escribió|ha scritto|schreef[^\n:]*) ?:[ \t\r]*"
 _MAIL: Rules = [
     (r"(?m)^-+BEGIN PGP SIGNED MESSAGE-+\s*(?:Hash: .*)?", ""),
     (r"(?s)-+BEGIN PGP [A-Z ]+-+.*?(?:-+END PGP [A-Z ]+-+|\z)", ""),
     # The line that introduces a quotation: with a date or an address, or a bare name before one.
     (
-        rf"(?m)^(?:On|Am|Le|El|Il) .*\d.*(?:\n.{{0,80}}?)??{_WROTE}$"
+        rf"(?m)^(?:On|Am|Le|El|Il|Op) .*\d.*(?:\n.{{0,80}}?)??{_WROTE}$"
         rf"|^.{{0,120}}<\S+(?:@| at )\S+>.{{0,40}}{_WROTE}$",
         "",
     ),
-    (rf"(?m)^(?:\S+ ){{1,4}}{_WROTE}\n\s*>", ">"),
+    (rf"(?m)^(?:(?:\S+ ){{1,5}}(?:{_WROTE}|wrote on .*)|Quoting .*|\* .*<\S+> \[.*)\n\s*>", ">"),
     # What follows these is the earlier message, a list's footer, or a signature.
     (
         r"(?s)(?:\A|\n)(?:-+ ?(?:Original Message|Forwarded message) ?-+|-+ next part -+"
-        r"|(?:- )?-- \r?\n).*",
+        r"|(?:_+\s+)?From: [^\n]*\n(?:Sent|Date): [^\n]*\n(?:To|Subject): "
+        r"|--\s+You received this message because|Sent from my [\w ]{1,30}\s*\z|(?:- )?-- \r?\n).*",
         "",
     ),
     (r"\n_{20,}\r?\n.*mailing list(?s:.*)|\n--\r?(?:\n.{1,72}){1,4}\s*\z", ""),
 ]
-_MAY_HOLD_MAIL = [
-    "\n--",
-    "----",
+_MAY_HOLD_MAIL = ["\n--", "----", "\n____", "\n- --", "\nFrom: ", "\nSent from", "Quoting ", "> ["]
+_MAY_HOLD_MAIL += [
     "wrote:",
+    "wrote on",
     "writes:",
     "schrieb",
+    "schreef",
     "a écrit",
     "escribió",
     "ha scritto",
-    "\n____",
-    "\n- --",
 ]
+_FENCED: Rules = [(r"(?s)````.*?````|```.*?```|~~~\w*\r?\n.*?~~~", " ")]
 _MARKDOWN_BLOCKS: Rules = [
-    (r"(?s)````.*?````|```.*?```|~~~\w*\r?\n.*?~~~", " "),
     (_QUOTED, " "),
     # Indented code follows an empty line. People indent lists and paragraphs too, and those stay.
     (
@@ -139,21 +139,31 @@ def _unescape(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(entities, [html.unescape(entity) for entity in entities])
 
 
+def _parsed(texts: pl.Series) -> pl.Series:
+    """HTML's own indentation is no code block."""
+    texts = texts.str.replace_all(r"(?is)<!--.*?-->|<!doctype[^<>]*>", " ")
+    return pl.Series(from_html(texts.to_list())).str.replace_all(r"(?m)^[ \t]+", "")
+
+
 def clean_blocks(texts: pl.Series, markdown: bool) -> pl.Series:
+    """Markup that encloses goes first, since the rules for lines would cut its tags."""
+
+    def stray_tags(marked: pl.Series) -> pl.Series:
+        escaped = marked.str.replace_all("&", "&amp;", literal=True)
+        return _apply(_parsed(escaped), [(_QUOTED, " ")] * markdown)
+
     def blocks(marked: pl.Series) -> pl.Series:
-        marked = _unescape(marked)
+        marked = _apply(marked, _FENCED * markdown)
+        is_page = marked.str.contains(HTML_PAGE)
+        marked = _unescape(_where(marked, is_page, _parsed))
+        marked = _where(
+            marked, marked.str.contains(BBCODE_TAG), lambda coded: map(from_bbcode, coded)
+        )
         marked = _where(
             marked, marked.str.contains_any(_MAY_HOLD_MAIL), lambda mail: _apply(mail, _MAIL)
         )
         marked = _apply(marked, _MARKDOWN_BLOCKS * markdown)
-        marked = _where(marked, marked.str.contains(HTML_TAG), parse_html)
-        marked = _where(
-            marked, marked.str.contains(BBCODE_TAG), lambda coded: map(from_bbcode, coded)
-        )
-        return _apply(marked, _LINKS)
-
-    def parse_html(marked: pl.Series) -> pl.Series:
-        return _apply(pl.Series(from_html(marked.to_list())), [(_QUOTED, " ")] * markdown)
+        return _apply(_where(marked, marked.str.contains(HTML_TAG) & ~is_page, stray_tags), _LINKS)
 
     return _where(texts, texts.str.contains_any(_MAY_HOLD_BLOCKS + _MAY_HOLD_MAIL), blocks)
 

@@ -10,17 +10,21 @@ _BLOCKS = (
     "p br hr div img ul ol li h1 h2 h3 h4 h5 h6 table tbody thead tr td th details summary center"
 )
 # Quotations, code, embeds and attachments.
-_HIDDEN = "blockquote pre aside script style iframe video audio svg figure"
+_HIDDEN = "blockquote pre aside script style iframe video audio svg figure title quote"
 _HIDDEN_CLASSES = re.compile(
     r"(?i)(?:^|\s)(?:invisible|ellipsis|hidden|h-card|mention(?:-group)?|username|quotelink|deadlink"
-    r"|quote(?:header|footer|-inline|title|content)|\w+_quote|ipsquote|bbcodeblock|bbcode_container"
+    r"|quote(?:header|footer|-inline|title|content|top|main)|\w+_quote|ipsquote|bbcodeblock|bbcode_container"
     r"|(?:inline-)?onebox|lightbox-wrapper|(?:inline-)?attachment|signature|poll)(?:\s|$)"
 )
 _INLINE_TAGS, _HIDDEN_TAGS = set(_INLINE.split()), set(_HIDDEN.split())
 _KNOWN = "|".join(f"{_INLINE} {_BLOCKS} {_HIDDEN}".split())
 HTML_TAG = rf"(?i)</?(?:{_KNOWN})(?:\s[^<>]*=[^<>]*)?\s?/?>"
+# A post that is markup throughout, where others only hold some.
+HTML_PAGE = rf"(?i)\A\s*<(?:(?:{_KNOWN}|html|body|t|r)[\s/>]|!--|!doctype)|</(?:p|div)>\s*\z"
 # Any other < is text, as in Vec<Pot> or <3.
-_TAG_OR_SIGN = re.compile(r"<(?:(/?)([a-zA-Z][a-zA-Z0-9-]{0,30})(\s[^<>=]*=[^<>]*)?\s?/?>)?")
+_TAG_OR_SIGN = re.compile(
+    r"""<(?:(/?)([a-zA-Z][a-zA-Z0-9:-]{0,30})(\s(?:="[^"<]*"|[^<>])*+|/)?>)?"""
+)
 _KNOWN_TAGS = set(_KNOWN.split("|"))
 # libxml2 gives up, in silence, on what is nested deeper than 2,048.
 _DEEPEST = 2000
@@ -31,9 +35,10 @@ _HIDDEN_CODES = {
 }
 _PLAIN_CODES = "b|i|u|s|url|size|color|font|spoiler|center|list"
 BBCODE_TAG = rf"(?i)\[/[a-z]{{1,20}}(?::\w+)*\]|\[(?:{_PLAIN_CODES})(?:=[^\]\n]*)?\]"
-# phpBB adds an id after a colon.
+# phpBB adds an id after a colon. Before an address in brackets, it is a Markdown link.
 _CODE = re.compile(
-    r"""\[(/?)([a-zA-Z]{1,20}|\*)(?:[=: ](?:"[^"\n]{0,200}"(?=[\] ])|[^\[\]\n]){0,300}+)?\](?!\()"""
+    r"\[(/?)([a-zA-Z]{1,20}|\*)"
+    r"""(?:[=: ](?:"[^"\n]{0,200}"(?=[\] ])|\[\w{1,20}\]|[^\[\]\n]){0,300}+)?\](?!\(\w+:)"""
 )
 
 
@@ -52,6 +57,7 @@ class _OwnText:
             # On an imageboard, a span of this class is greentext.
             is_quote = tag != "span" and "quote" in classes.split()
             is_hidden = is_hidden or is_quote or bool(_HIDDEN_CLASSES.search(classes))
+        is_hidden = is_hidden or "data-mentionid" in attributes
         if attributes and "none" in attributes.get("style", ""):
             is_hidden = is_hidden or bool(re.search(r"display:\s*none", attributes["style"]))
         self._hidden.append(is_hidden)
@@ -74,22 +80,22 @@ class _OwnText:
 
 def _with_only_tags_as_tags(text: str) -> str:
     """An element that would hide the rest, but never closes, is only being talked about."""
-    closed, depth = set(re.findall(r"</([a-z][a-z0-9-]*)", text.lower())), 0
+    closed, depth = set(re.findall(r"</([a-z][a-z0-9:-]*)", text.lower())), 0
 
     def kept(found: re.Match[str]) -> str:
         nonlocal depth
         name = (found[2] or "").lower()
-        if not (found[3] or name in closed or name in _KNOWN_TAGS):
+        rest = (found[3] or "").strip("/ ")
+        if not ("=" in rest or name in closed or (name in _KNOWN_TAGS and not rest)):
             return "&lt;" + found[0][1:]
         depth += 0 if name in ("br", "wbr", "img", "hr") else -1 if found[1] else 1
         is_odd = name not in closed and name not in _KNOWN_TAGS - _HIDDEN_TAGS
         return " " if is_odd or depth > _DEEPEST or name in ("html", "body") else found[0]
 
-    return _TAG_OR_SIGN.sub(kept, text.replace("&", "&amp;").replace("\0", " "))
+    return _TAG_OR_SIGN.sub(kept, text.replace("\0", " "))
 
 
 def from_html(texts: list[str]) -> list[str]:
-    """Their entities have been decoded already."""
     parser = etree.HTMLParser(target=_OwnText(), huge_tree=True, encoding="utf-8")
     return [
         etree.fromstring(f"<body>{_with_only_tags_as_tags(text)}".encode(), parser)
