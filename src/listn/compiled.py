@@ -11,13 +11,17 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 FEW_ITEMS = 100_000
 
 
-@cache
-def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
+def _numba() -> Any:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "listn"
     os.environ.setdefault("NUMBA_CACHE_DIR", str(folder))
-    from numba import njit
+    import numba.extending
 
-    return njit(loop, nogil=True, cache=True, fastmath=fastmath)
+    return numba
+
+
+@cache
+def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
+    return _numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 
 def compiled(loop: Loop) -> Loop:
@@ -30,10 +34,29 @@ def vectorised(loop: Loop) -> Loop:
 
 
 def compiled_if_long(loop: Loop) -> Loop:
-    """By the length of its first argument."""
+    """By the length of its first argument, summed over its calls."""
+    seen = 0
 
     @wraps(loop)
     def run(items: Any, *others: Any) -> Any:
-        return (compiled(loop) if len(items) > FEW_ITEMS else loop)(items, *others)
+        nonlocal seen
+        seen += len(items)
+        return (compiled(loop) if seen > FEW_ITEMS else loop)(items, *others)
 
     return cast(Loop, run)
+
+
+def prefetcher() -> Callable[[int], None]:
+    """For compiled loops: a function that starts to fetch an address into the cache, and does not
+    wait. A wrong address does no harm."""
+    numba = _numba()
+    from llvmlite import ir
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: list[Any]) -> None:
+        number, pointer = ir.IntType(32), ir.PointerType(ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # To be written; to be kept close; data, not code.
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), *map(number, (1, 3, 1))])
+
+    return numba.extending.intrinsic(lambda context, address: (numba.void(numba.intp), emit))

@@ -75,7 +75,7 @@ class Sweeper:
             parts = zip(plan.by_column, factors.columns, self.objective.weights, strict=True)
             for side, table, weight in parts:
                 users = factors.users[self.seats.of_step(step)][side.seats]
-                rows = side.system.rows
+                rows = side.system.rows.spread_out(side.system.filled, len(table[step]))
                 total += weight * data_loss(rows, table[step], users, zero_weight, self.workers)
         return float(total)
 
@@ -96,7 +96,7 @@ class Sweeper:
                 unit = torch.cat([torch.full_like(part[:, :1], w**0.5) for part, w in tables])
                 fixed = torch.cat([part for part, _ in tables]).mul_(unit)
             x = table.index_select(0, side.seats)
-            own = Penalty(ridge, [(1, prior[side.seats])], ridge - ties.ridge[side.seats])
+            own = Penalty(ridge, 1, [prior[side.seats]], ridge - ties.ridge[side.seats])
             falls.append(solve(side.system, x, fixed, own, update, self.workers, unit))
             table.index_copy_(0, side.seats, x)
         return falls
@@ -105,14 +105,14 @@ class Sweeper:
         (number,) = side.matrices
         table, weight = factors.columns[number][step], self.objective.weights[number]
         ridge, lambda2 = self._ridge(step), self.objective.lambda2
-        beside = [other[:, :-1] for other in neighbours(factors.columns[number], step)]
+        beside = neighbours(factors.columns[number], step)
         if not len(side.seats):
             # With no data, they go straight to the penalty's minimum.
-            moves = table[:, :-1] - sum(beside) * (lambda2 / ridge)
+            moves = (table - sum(beside) * (lambda2 / ridge))[:, :-1]
             table[:, :-1] -= moves
             return ridge * moves.square_().sum(1).double().sum()
         fixed = factors.users[self.seats.of_step(step)][side.seats]
-        own = Penalty(ridge / weight, [(lambda2 / weight, other) for other in beside])
+        own = Penalty(ridge / weight, lambda2 / weight, beside)
         return weight * solve(side.system, table, fixed, own, update, self.workers)
 
 

@@ -7,34 +7,66 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from listn.model.objective import filled_rows, take_rows
 from listn.model.sparse import Rows, padded_width, product
 from listn.model.workers import Workers
+
+GRAM_ROWS = 2048
 
 
 @dataclass(frozen=True)
 class System:
-    """The matrix whose rows are solved for, with each column's share of its cells."""
+    """The matrix whose rows are solved for. In a long history, most words have no cell in a step,
+    so it is held without its empty rows and columns."""
 
     rows: Rows
+    # Where its rows and columns lie in their tables, and the rows that were left out.
+    filled: Tensor
+    used: Tensor
+    empty: Tensor
+    # Each used column's share of the cells.
     column_shares: Tensor
 
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> "System":
-        shares = np.bincount(matrix.indices, minlength=matrix.shape[1]) / max(matrix.nnz, 1)
-        return cls(Rows.of(matrix), torch.from_numpy(shares.astype(matrix.dtype)))
+        is_filled, cells = (
+            filled_rows(matrix),
+            np.bincount(matrix.indices, minlength=matrix.shape[1]),
+        )
+        kept = take_rows(matrix, np.flatnonzero(is_filled))
+        if not cells.all():
+            renumbered = (np.cumsum(cells > 0, dtype=np.int32) - 1)[kept.indices]
+            kept = sparse.csr_array((kept.data, renumbered, kept.indptr), kept.shape)
+        filled, used, empty = (
+            torch.from_numpy(np.flatnonzero(one)) for one in (is_filled, cells, ~is_filled)
+        )
+        shares = (cells[cells > 0] / max(matrix.nnz, 1)).astype(matrix.dtype)
+        return cls(Rows.of(kept), filled, used, empty, torch.from_numpy(shares))
 
     def to(self, device: torch.device) -> "System":
-        return System(self.rows.to(device), self.column_shares.to(device))
+        return System(*(part.to(device) for part in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class Penalty:
-    """On each row x: (ridge - slack) |x|² - 2 prior·x, where the prior is Σ weight × table."""
+    """On each row x: (ridge - slack) |x|² - 2 pull (Σ neighbours)·x."""
 
     ridge: float
-    prior: list[tuple[float, Tensor]]
-    # For each row; None is zero.
+    pull: float
+    # Tables with a row for each of x's. Their last column is not read.
+    neighbours: list[Tensor]
+    # For each row; None is zero. A row with no cells has none.
     slack: Tensor | None = None
+
+    def prior(self, rows: Tensor, x: Tensor) -> Tensor:
+        """pull Σ neighbours, for some rows whose values are `x`; the bias has none."""
+        if not self.neighbours:
+            return torch.zeros_like(x)
+        total = self.neighbours[0].index_select(0, rows)
+        for table in self.neighbours[1:]:
+            total += table.index_select(0, rows)
+        total[:, -1] = 0
+        return total.mul_(self.pull)
 
 
 @dataclass(frozen=True)
@@ -45,28 +77,67 @@ class Update:
     relaxation: float
 
 
-def _basis(
-    fixed: Tensor, unit: Tensor, shares: Tensor, ridge: float, zero_weight: float, workers: Workers
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def _gram(table: Tensor) -> Tensor:
+    if table.device.type != "cpu":
+        return (table.T @ table).double()
+    # NumPy sees that the product is symmetric, and does half the work.
+    return torch.from_numpy(table.numpy().T @ table.numpy()).double()
+
+
+class _Basis:
     """Coordinates in which the zeros' term and the ridge are the identity, and a typical row's
-    stored cells are diagonal. Returns the basis, its inverse, that diagonal, and the constant term
-    from the other side's biases."""
-    size = fixed.shape[1]
+    stored cells are diagonal.
 
-    def moments(part: slice) -> Tensor:
-        features = torch.cat([fixed[part, :-1], unit[part]], 1)
-        weighted = torch.cat([features, features * shares[part, None], fixed[part, -1:]], 1)
-        return (features.T @ weighted).double()
+    With F the other side's table, its unit in the place of its bias c:
 
+        shared = c0 FᵀF + ridge I = inverse inverseᵀ          forward = inverse⁻ᵀ
+        forwardᵀ (Σ_j share_j f_j f_jᵀ) forward = diag(spread)
+        offset = c0 Fᵀc
+    """
+
+    def __init__(
+        self, everything: Tensor, stored: Tensor, ridge: float, zero_weight: float, like: Tensor
+    ) -> None:
+        """Both Gram matrices are of [F, c], on the host."""
+        size = len(everything) - 1
+        shared = zero_weight * everything[:-1, :-1]
+        shared.diagonal()[:-1] += ridge
+        lower = torch.linalg.cholesky_ex(shared).L
+        whiten = torch.linalg.solve_triangular(lower, torch.eye(size).to(lower), upper=False)
+        spread, rotation = torch.linalg.eigh(whiten @ stored[:-1, :-1] @ whiten.T)
+
+        def sent(part: Tensor, width: int = padded_width(size + 1)) -> Tensor:
+            padded = torch.nn.functional.pad(part.to(like.dtype), (0, width - size))
+            return padded.to(like.device, non_blocking=True)
+
+        self.forward, self.inverse = sent(whiten.T @ rotation), sent(lower @ rotation)
+        self.spread = sent(spread.clamp_min(0))
+        self.offset = sent(zero_weight * everything[-1, :-1], size)
+        self.shared, self.shared_inverse = sent(shared, size), sent(whiten.T @ whiten, size)
+
+
+def _other_side(
+    system: System, fixed: Tensor, unit: Tensor, ridge: float, zero_weight: float, workers: Workers
+) -> tuple[_Basis, Tensor]:
+    """The basis, and the used columns in it. Their spare last coordinate carries their bias."""
+    features = torch.cat([fixed[:, :-1], unit, fixed[:, -1:]], 1)
+    used = features if len(system.used) == len(fixed) else features.index_select(0, system.used)
+    weights = system.column_shares.sqrt()[:, None]
+    grams = (
+        workers.over(len(fixed), lambda part: _gram(features[part]), GRAM_ROWS),
+        workers.over(len(used), lambda part: _gram(used[part] * weights[part]), GRAM_ROWS),
+    )
     # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
-    summed = torch.stack(workers.over(len(fixed), moments, 2048)).sum(0).cpu()
-    shared = zero_weight * summed[:, :size]
-    shared.diagonal()[:-1] += ridge
-    lower = torch.linalg.cholesky_ex(shared).L
-    whiten = torch.linalg.solve_triangular(lower, torch.eye(size).to(lower), upper=False)
-    spread, rotation = torch.linalg.eigh(whiten @ summed[:, size:-1] @ whiten.T)
-    basis = whiten.T @ rotation
-    return basis, lower @ rotation, spread.clamp_min(0), zero_weight * summed[:, -1] @ basis
+    everything, stored = torch.stack([torch.stack(parts).sum(0) for parts in grams]).cpu()
+    basis = _Basis(everything, stored, ridge, zero_weight, fixed)
+    y = fixed.new_empty(len(used), basis.forward.shape[1])
+
+    def rotate(part: slice) -> None:
+        torch.mm(used[part, :-1], basis.forward, out=y[part])
+        y[part, -1] = used[part, -1]
+
+    workers.over(len(used), rotate, GRAM_ROWS)
+    return basis, y
 
 
 def solve(
@@ -83,26 +154,21 @@ def solve(
     `fixed` is the other side's table. `unit` multiplies the bias of `x`, and is one unless the
     columns are weighted. Returns by how much the loss fell.
     """
-    size, stored = x.shape[1], 1 - update.zero_weight
+    stored, tiny, slack = 1 - update.zero_weight, torch.finfo(x.dtype).tiny, penalty.slack
     unit = torch.ones_like(fixed[:, :1]) if unit is None else unit
-    padding = (0, padded_width(size + 1) - size)
-    shares, slack = system.column_shares, penalty.slack
-    basis, inverse, spread, bias_term = (
-        torch.nn.functional.pad(part.to(x.dtype), padding).to(x.device, non_blocking=True)
-        for part in _basis(fixed, unit, shares, penalty.ridge, update.zero_weight, workers)
-    )
+    basis, y = _other_side(system, fixed, unit, penalty.ridge, update.zero_weight, workers)
+    movable = (torch.arange(y.shape[1], device=x.device) < x.shape[1]).to(x.dtype)
     # The ridge's own term in the new basis.
-    metric = basis[:-1].T @ basis[:-1]
-    # The spare last coordinate carries the other side's bias, and never moves.
-    movable = (torch.arange(basis.shape[1], device=x.device) < size).to(x.dtype)
-    y = fixed.new_empty(len(fixed), basis.shape[1])
+    metric = basis.forward[:-1].T @ basis.forward[:-1]
 
-    def rotate(part: slice) -> None:
-        torch.mm(torch.cat([fixed[part, :-1], unit[part]], 1), basis, out=y[part])
-        y[part, -1] = fixed[part, -1]
-
-    workers.over(len(fixed), rotate, 2048)
-    tiny = torch.finfo(x.dtype).tiny
+    def settle(part: slice) -> Tensor:
+        """Rows with no cells, whose minimum is at shared x = prior - offset."""
+        at = system.empty[part]
+        own = x.index_select(0, at)
+        residual = penalty.prior(at, own).sub_(basis.offset).addmm_(own, basis.shared, alpha=-1)
+        moved = residual @ basis.shared_inverse
+        x.index_copy_(0, at, own.add_(moved, alpha=update.relaxation))
+        return moved.mul_(residual).sum(1).double().sum()
 
     def descend(part: slice) -> Tensor:
         """Conjugate gradients on H z = g for each row, where z = x in the new basis, and
@@ -111,17 +177,15 @@ def solve(
         residual = g - H z                              rows by width, like `direction`
         `scale` = 1 / diag(H) for a typical row with as many cells: the preconditioner
         """
-        rows, z = system.rows.part(part), x[part] @ inverse
+        rows, at = system.rows.part(part), system.filled[part]
+        own = x.index_select(0, at)
+        z, prior = own @ basis.inverse, penalty.prior(at, own).sub_(basis.offset)
         z[:, -1] = 1
-        residual = product(rows, 1, -stored, z, y).sub_(z).sub_(bias_term)
-        prior = torch.zeros_like(x[part, :-1])
-        for weight, table in penalty.prior:
-            prior.add_(table[part], alpha=weight)
-        diagonal = torch.outer(rows.starts.diff().to(x.dtype), stored * spread).add_(1)
+        diagonal = torch.outer(rows.starts.diff().to(x.dtype), stored * basis.spread).add_(1)
         if slack is not None:
-            prior.addcmul_(slack[part, None], x[part, :-1])
-            diagonal.addr_(slack[part], metric.diagonal(), alpha=-1)
-        residual.addmm_(prior, basis[:-1])
+            prior[:, :-1].addcmul_(slack[at, None], own[:, :-1])
+            diagonal.addr_(slack[at], metric.diagonal(), alpha=-1)
+        residual = product(rows, 1, -stored, z, y).sub_(z).addmm_(prior, basis.forward)
         scale = movable / diagonal
         direction = residual * scale
         energy = torch.linalg.vecdot(residual, direction)
@@ -129,7 +193,7 @@ def solve(
         for remaining in reversed(range(update.cg_steps)):
             h_direction = product(rows, 0, stored, direction, y).add_(direction)
             if slack is not None:
-                h_direction.addmm_(direction * slack[part, None], metric, alpha=-1)
+                h_direction.addmm_(direction * slack[at, None], metric, alpha=-1)
             length = energy / torch.linalg.vecdot(direction, h_direction).clamp_min_(tiny)
             moved.addcmul_(length[:, None], direction)
             fall.addcmul_(length, energy)
@@ -138,8 +202,10 @@ def solve(
                 scaled = torch.mul(residual, scale, out=h_direction)
                 before, energy = energy, torch.linalg.vecdot(residual, scaled)
                 direction = scaled.addcmul_((energy / before.clamp_min(tiny))[:, None], direction)
-        x[part].addmm_(moved, basis.T, alpha=update.relaxation)
+        x.index_copy_(0, at, own.addmm_(moved, basis.forward.T, alpha=update.relaxation))
         return fall.double().sum()
 
-    fall = torch.stack(workers.over(len(x), descend)).sum()
-    return fall * update.relaxation * (2 - update.relaxation)
+    falls = workers.over(len(system.filled), descend)
+    if len(system.empty):
+        falls += workers.over(len(system.empty), settle)
+    return torch.stack(falls).sum() * update.relaxation * (2 - update.relaxation)

@@ -62,14 +62,15 @@ class Seats:
         total = table.new_zeros((), dtype=torch.float64)
         for step, users in enumerate(self.present):
             ties, vectors = self.ties(step, users, table), table[self.of_step(step), :-1]
-            pulled = ties.ridge[:, None] * vectors - ties.prior(table)
+            pulled = ties.ridge[:, None] * vectors - ties.prior(table)[:, :-1]
             total += (vectors * pulled).sum(1).double().sum()
         return total
 
     def vectors(self, table: Tensor, step: int, users: np.ndarray) -> Tensor:
         """Users by (dimensions + 1). Those with no seat are at the penalty's minimum."""
         ties = self.ties(step, users, table)
-        result = torch.nn.functional.pad(ties.prior(table) / ties.ridge[:, None], (0, 1))
+        result = ties.prior(table) / ties.ridge[:, None]
+        result[:, -1] = 0
         _, *places = np.intersect1d(users, self.present[step], True, return_indices=True)
         rows, seats = (torch.from_numpy(part).to(table.device) for part in places)
         result[rows] = table[self.of_step(step)][seats]
@@ -83,5 +84,6 @@ class Ties:
         self.ridge, self._seats, self._pulls = ridge, seats, pulls[:, :, None]
 
     def prior(self, table: Tensor) -> Tensor:
+        """As wide as `table`, but its last column means nothing."""
         before, after = (table.index_select(0, seats) for seats in self._seats)
-        return before.mul_(self._pulls[0]).addcmul_(after, self._pulls[1])[:, :-1]
+        return before.mul_(self._pulls[0]).addcmul_(after, self._pulls[1])

@@ -38,6 +38,11 @@ class Rows:
         """Some rows. They keep all the cells, so that nothing is copied."""
         return Rows(self.starts[rows.start : rows.stop + 1], self.columns, self.values)
 
+    def spread_out(self, places: Tensor, count: int) -> "Rows":
+        """`count` rows, of which these are at `places` and the others are empty."""
+        lengths = self.starts.new_zeros(count + 1).index_copy_(0, places + 1, self.starts.diff())
+        return Rows(lengths.cumsum(0).int(), self.columns, self.values)
+
     def cells_of(self, rows: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """The `count` cells of some rows, by column: their places in `rows`, columns and values.
         Knowing their number saves waiting for a GPU."""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from listn.compiled import vectorised
+from listn.compiled import prefetcher, vectorised
 from listn.values import Stream
 
 if TYPE_CHECKING:
@@ -26,25 +26,34 @@ FIRST_RATE, LAST_RATE = 0.025, 0.0001
 SATURATED, SIGMOID_STEPS = 6, 1000
 # The rate is constant within a piece of about this many words.
 PIECE_WORDS = 100_000
-NOISE_BITS, ALIGNMENT = 20, 16
+NOISE_BITS = 20
+# In numbers: a cache line, and the step of a vectorised loop.
+LINE, PADDING = 16, 64
+# A word's vectors are fetched this many places before its turn.
+AHEAD = 8
+_prefetch = prefetcher()
 
 
 @vectorised
 def _thin(
     words: np.ndarray, starts: np.ndarray, chance: np.ndarray, draws: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The words that survive subsampling, and where each post's begin."""
-    kept, bounds, count = np.zeros(len(draws) + 2, np.uint32), np.zeros(len(starts), np.int64), 0
+    """The words that survive subsampling, and where each post's begin. AHEAD more follow."""
+    kept, bounds, count = (
+        np.zeros(len(draws) + AHEAD, np.uint32),
+        np.zeros(len(starts), np.int64),
+        0,
+    )
     for post in range(len(starts) - 1):
         for place in range(starts[post], starts[post + 1]):
             kept[count] = words[place]
             count += draws[place - starts[0]] < chance[words[place]]
         bounds[post + 1] = count
-    return kept[: count + 2], bounds
+    return kept[: count + AHEAD], bounds
 
 
 @cache
-def _kernel_for(width: int) -> Callable[..., float]:
+def _kernel_for(width: int) -> Callable[..., None]:
     """Compiled for one width, which lets the compiler unroll its loops."""
 
     @vectorised
@@ -57,16 +66,18 @@ def _kernel_for(width: int) -> Callable[..., float]:
         rate: float,
         inputs: np.ndarray,
         outputs: np.ndarray,
-    ) -> float:
-        """The result only keeps the compiler from dropping the reads ahead."""
-        mean, error = np.empty(width, np.float32), np.empty(width, np.float32)
+        work: np.ndarray,
+    ) -> None:
+        mean, error = work[0], work[1]
         rows, gains = np.empty(NEGATIVES + 1, np.uint32), np.empty(NEGATIVES + 1, np.float32)
-        zero = touched = np.float32(0)
+        zero = np.float32(0)
         for post in range(len(bounds) - 1):
             for place in range(bounds[post], bounds[post + 1]):
-                soon, soon_noise = words[place + 2], noise[place + NEGATIVES + 1]
-                for k in range(0, width, ALIGNMENT):
-                    touched += inputs[soon, k] + outputs[soon, k] + outputs[soon_noise, k]
+                word, negative = words[place + AHEAD], noise[place + AHEAD]
+                for k in range(0, width, LINE):
+                    _prefetch(inputs.ctypes.data + 4 * (word * width + k))
+                    _prefetch(outputs.ctypes.data + 4 * (word * width + k))
+                    _prefetch(outputs.ctypes.data + 4 * (negative * width + k))
                 first = max(place - reaches[place], bounds[post])
                 end = min(place + reaches[place] + 1, bounds[post + 1])
                 if end - first < 2:
@@ -96,15 +107,14 @@ def _kernel_for(width: int) -> Callable[..., float]:
                     row = words[other + (other >= place)]
                     for k in range(width):
                         inputs[row, k] += error[k]
-        return float(touched)
 
     return train
 
 
 def _table(rows: int, width: int) -> np.ndarray:
     """Zeros, with each row at the start of a cache line."""
-    whole = np.zeros(rows * width + ALIGNMENT, np.float32)
-    return whole[-whole.ctypes.data // 4 % ALIGNMENT :][: rows * width].reshape(rows, width)
+    whole = np.zeros(rows * width + LINE, np.float32)
+    return whole[-whole.ctypes.data // 4 % LINE :][: rows * width].reshape(rows, width)
 
 
 def _pieces(streams: list[Stream]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -120,8 +130,9 @@ def _pieces(streams: list[Stream]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def train_cbow(streams: list[Stream], counts: np.ndarray, settings: "Word2vec") -> np.ndarray:
     """Words by dimensions."""
     rng, size = np.random.default_rng(0), settings.dimensions
-    width = -(-size // ALIGNMENT) * ALIGNMENT
+    width = -(-size // PADDING) * PADDING
     inputs, outputs = _table(len(counts), width), _table(len(counts), width)
+    work = _table(2, width)
     inputs[:, :size] = rng.uniform(-1 / size, 1 / size, (len(counts), size))
     rarity = SAMPLE * counts.sum() / counts
     chance = (np.sqrt(rarity) + rarity).astype(np.float32)
@@ -136,8 +147,8 @@ def train_cbow(streams: list[Stream], counts: np.ndarray, settings: "Word2vec") 
             draws = rng.random(starts[-1] - starts[0], np.float32)
             kept, bounds = _thin(words, starts, chance, draws)
             reaches = rng.integers(1, settings.window + 1, len(kept), np.int32)
-            drawn = noise[rng.integers(0, len(noise), len(kept) + NEGATIVES, np.uint32)]
+            drawn = noise[rng.integers(0, len(noise), len(kept), np.uint32)]
             rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / total
-            _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs)
+            _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs, work)
             done += len(draws)
     return inputs[:, :size]
