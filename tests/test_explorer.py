@@ -116,6 +116,9 @@ def test_no_chart_contradicts_its_text(report):
     named = [term for term in terms if term["subgroup"]]
     assert named and all(term["subgroups"][term["subgroup"] - 1] not in (0, -1) for term in named)
     steps = data["parts"]["steps"]
+    for term in terms:
+        assert term["origin"] != "from the start" or term["steps"][0] != 0
+        assert "no sure change" not in term["story"] or term["trend_low"] * term["trend_high"] <= 0
     for term in (term for term in terms if min(term["steps"]) >= 0):
         rates = [count / size for count, size in zip(term["steps"], steps["tokens"], strict=True)]
         assert sum(term["steps"]) == term["count"]

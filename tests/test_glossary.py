@@ -10,6 +10,7 @@ import yaml
 
 import listn
 from listn.glossary.dictionaries import as_liwc, as_quanteda
+from listn.glossary.entries import _evidence
 from listn.glossary.families import Family, accepted_families
 from listn.glossary.tagging import Tagger
 from listn.labels.annotations import decide
@@ -94,3 +95,22 @@ def test_a_typed_review_gives_a_glossary_that_tags_and_plots(folder):
     project.listn("plot", term, rejected, "-o", "use.svg")
     assert term in (folder / "use.svg").read_text()
     assert "uses zzzqq" in project.listn("plot", "zzzqq", "-o", "use.png")
+    texts = pd.Series([f"> {term} is quoted", f"my {term}"], index=[7, 9], name="said")
+    assert run.tag(texts)["count"].to_dict() == {7: 0, 9: 1}
+
+
+def test_a_familys_figures_give_away_no_form_that_few_people_use():
+    people = {("raku", "a"): 6, ("raku", "b"): 8, ("rakus", "a"): 5, ("rakus", "b"): 2}
+    people |= {("r4ku", "b"): 1, ("grog", "a"): 3}
+    uses = pl.DataFrame(
+        {"word": word, "step": step, "community": "c", "user": user, "count": 1}
+        for (word, step), users in people.items()
+        for user in range(users)
+    ).with_columns(term=pl.col.word.replace({"rakus": "raku", "r4ku": "raku"}))
+    presence = pl.DataFrame({"step": ["a", "b"], "community": "c", "tokens": 10**6})
+    found = _evidence(pl.Series(["raku", "grog", "unused"]), uses, presence, 5)
+    assert found.select("count", "by_step", "by_community").rows() == [
+        (21, "a: at least 6.0; b: at least 8.0", "c: 10.5"),
+        (None, None, None),
+        (0, None, None),
+    ]

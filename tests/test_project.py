@@ -21,6 +21,7 @@ from support import ROOT
 CONDA_NAMES = {"matplotlib-base": "matplotlib", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
 IMPORT_NAMES = {
     "sklearn": "scikit-learn",
+    "llvmlite": "numba",  # it comes with it
     "dateutil": "python-dateutil",
     "backports": "backports.zstd",
 }

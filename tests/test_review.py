@@ -175,6 +175,12 @@ def test_labelling_undo_reload_and_a_killed_server(open_page, serve, folder):
     page.reload()
     press(page, "u", 1)
     assert page.inner_text("#asked") == two and labels_in(review) == {one: "in-group"}
+    page.keyboard.press("s")
+    expect(page.locator("#asked")).not_to_have_text(two)
+    page.keyboard.press("u")
+    expect(page.locator("#asked")).to_have_text(two)
+    assert labels_in(review) == {one: "in-group"}
+    page.get_by_text("All its evidence").click()
     press(page, "e", 2)
 
     server.kill()

@@ -58,7 +58,13 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--set", type=_setting, action="append", default=[], help="such as corpus.step=week"
     )
-    choices.add_parser("run", help="run the workflow here; takes Snakemake's targets and options")
+    run = on_a_study("run", "run the workflow, with the folder's config.yaml")
+    run.add_argument("targets", nargs="*", metavar="TARGET", help="such as results/table2.csv")
+    run.add_argument("-c", "--cores", help="by default, all")
+    run.add_argument("-n", "--dry-run", action="store_true", help="only say what would be done")
+    run.add_argument("--profile", help="slurm, or a folder with a Snakemake profile")
+    run.add_argument("--details", action="store_true", help="show Snakemake's account of each job")
+    run.epilog = "Any other option of Snakemake works too: see `snakemake --help`."
 
     choices.add_parser("check-gpu", help="fit the same model on the CPU and a GPU, and time both")
 
@@ -100,7 +106,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["run"]:
+    if sys.argv[1:2] == ["run"] and not {"-h", "--help"} & {*sys.argv}:
         from listn.launch.command import start_snakemake
 
         start_snakemake(sys.argv[2:], with_folders_config=True)

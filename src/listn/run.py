@@ -141,12 +141,14 @@ class Run:
         return self._study.current_glossary().shared.to_pandas()
 
     def tag(self, posts: Any, columns: dict[str, str] | None = None) -> "pd.DataFrame":
-        """The glossary's terms in a table of posts, or in files. Only the text is needed.
+        """The glossary's terms in a table of posts, a column of texts, or files.
 
         A row for each post, in order: `id`, `time`, `community`, its `terms`, and their `count`.
         `columns` is as `corpus.columns`, where the posts' differ from the study's.
         """
         tagger = tagger_for(self._study)
+        if hasattr(posts, "to_frame"):  # a column of texts
+            posts, columns = posts.to_frame("text"), {"text": "text"}
         table = pl.concat(
             tagger.tag(posts_to_tag(posts, self._study.settings, columns))
         ).to_pandas()

@@ -307,6 +307,13 @@ class Trends:
     # Each is a `breakdown`. The last community, which has no name, is all the smaller ones.
     by_step: pl.DataFrame
     by_community: pl.DataFrame
+    # `gaps`: for each large community, the steps in which it has far less text than around them.
+    tally: dict[str, Any]
+
+    def gaps(self, census: "Census") -> dict[str, list[str]]:
+        """Of the communities that may be named."""
+        named = census.summary["posts_per_community"]
+        return {name: steps for name, steps in self.tally["gaps"].items() if name in named}
 
 
 @dataclass(frozen=True)
@@ -323,8 +330,9 @@ class Labels:
 
     # word, label, definition, head, annotators, agreement. A tie has no label.
     words: pl.DataFrame
-    # The number of `annotators`, their mean `kappa`, the `files` with their checksums, and whether
-    # any is `unlisted` in `annotations`.
+    # The number of `annotators`, their mean `kappa`, their `disputes` and how many are `settled`;
+    # the checksums of the `files`; and whether any was `reviewed` in the browser, or is `unlisted`
+    # in `annotations`.
     facts: dict[str, Any]
 
 

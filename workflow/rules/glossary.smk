@@ -29,6 +29,7 @@ rule methods:
     input:
         paths.CENSUS.values(),
         VOCABULARY,
+        paths.TRENDS,
         FIT,
         LEXICON,
         paths.LABELS.values(),

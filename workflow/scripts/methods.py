@@ -9,6 +9,7 @@ def main(job: Job) -> None:
     text = describe_methods(
         job.get(slots.CENSUS),
         job.get(slots.VOCABULARY),
+        job.get(slots.TRENDS),
         job.get(slots.EMBEDDINGS, model=LISTN_C),
         job.get(slots.LEXICON),
         job.get(slots.LABELS),

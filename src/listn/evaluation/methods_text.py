@@ -9,7 +9,7 @@ from listn.glossary.families import KNOWN
 from listn.lexicon.credits import credits
 from listn.lexicon.learning import FEWEST_SEEDS
 from listn.messages import listing
-from listn.values import Census, Embeddings, Glossary, Labels, Lexicon, Vocabulary
+from listn.values import Census, Embeddings, Glossary, Labels, Lexicon, Trends, Vocabulary
 
 if TYPE_CHECKING:
     from listn.settings import Settings
@@ -32,24 +32,41 @@ def _some(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _corpus(census: Census, vocabulary: Vocabulary, settings: "Settings") -> str:
+def _gaps(census: Census, trends: Trends) -> str:
+    account = census.summary
+    gaps = {
+        "There are no posts": account["empty_steps"],
+        "There are far fewer posts than usual": account["thin_steps"],
+        **{f"{name} has far less text than usual": at for name, at in trends.gaps(census).items()},
+    }
+    return "".join(f" {gap} in {listing(steps)}." for gap, steps in gaps.items() if steps)
+
+
+def _corpus(census: Census, vocabulary: Vocabulary, trends: Trends, settings: "Settings") -> str:
     account, filters, steps = census.summary, vocabulary.summary, census.step_names
     dropped = [
-        f"{count:,} {reason.replace('_', ' ')}" for reason, count in account["dropped"].items()
+        f"{reason.replace('_', ' ')}, {count:,}" for reason, count in account["dropped"].items()
     ]
     foreign, unit = filters["posts_in_other_languages"], settings.corpus.step
+    members = (
+        f"the {filters['users_kept']:,} of {filters['members']:,} members who posted in at least "
+        f"{_some(filters['min_steps'], unit)}"
+        if filters["users_kept"] < filters["members"]
+        else f"all {filters['members']:,} members"
+    )
+    names = filters["words_that_are_names"]
     return (
         f"We read {account['posts_read']:,} posts and kept {account['posts_kept']:,}"
-        + f" (dropped: {listing(dropped, 30)})" * bool(dropped)
+        + f" (dropped, by reason: {'; '.join(dropped)})" * bool(dropped)
         + f", in {_some(len(steps), unit)} from {steps[0]} to {steps[-1]}."
         + f" Of these, {foreign:,} in other languages were left out." * bool(foreign)
+        + _gaps(census, trends)
         + f" Removing quotations, code, links and markup took {filters['text_removed']:.1%} of the "
-        f"text. We analysed the {filters['users_kept']:,} of {filters['members']:,} members who "
-        f"posted in at least {_some(filters['min_steps'], unit)}, who wrote "
-        f"{vocabulary.users['posts'].sum():,} posts, and the {filters['words_kept']:,} "
-        f"{'words and phrases' if settings.phrases else 'words'} that at least "
-        f"{filters['min_users']} of them used, after withholding "
-        f"{filters['words_that_are_names']:,} that were members' names."
+        f"text. We analysed the {vocabulary.users['posts'].sum():,} posts of {members}, and the "
+        f"{filters['words_kept']:,} {'words and phrases' if settings.phrases else 'words'} that at "
+        f"least {filters['min_users']} of them used"
+        + f", after withholding {names:,} as members' names" * bool(names)
+        + "."
         + " The anonymous posts of each thread counted as one member's."
         * (settings.corpus.anonymous == "thread")
     )
@@ -74,29 +91,39 @@ def _ranking(fit: Embeddings, lexicon: Lexicon, is_wordfreq: bool, language: str
 
 
 def _validation(labels: Labels, glossary: Glossary) -> str:
-    words, kappa = labels.words["label"], labels.facts["kappa"]
+    words, facts, kappa = labels.words["label"], labels.facts, labels.facts["kappa"]
     if not words.count():
         return "No word of the ranking has been checked by an annotator."
-    entries, ties = (
-        glossary.entries,
-        int((words.is_null() & (labels.words["annotators"] > 0)).sum()),
-    )
+    entries = glossary.entries
+    ties = int((words.is_null() & (labels.words["annotators"] > 0)).sum())
+    is_relearned = facts["unlisted"] or (words != "no").sum() >= FEWEST_SEEDS
     known, shared = (
         int((entries["label"] == KNOWN).sum()),
         int((labels.words["annotators"] > 1).sum()),
     )
     return (
-        f"{_some(labels.facts['annotators'], 'annotator')} labelled {words.count() + ties:,} "
+        f"{_some(facts['annotators'], 'annotator')} labelled {words.count() + ties:,} "
         f"words, of which {(words != 'no').sum():,} were accepted and "
         f"{(words == 'no').sum():,} rejected"
         + f", with {ties:,} left in dispute" * bool(ties)
         + "."
+        + " Words were offered in LISTN's review queue, one of each family, from the top of a "
+        "ranking that learned from each annotator's labels; they are not a random sample."
+        * facts["reviewed"]
         + (
             f" On the {shared:,} words with more than one label, the mean pairwise Cohen's (1960) "
             f"kappa was {kappa:.2f}."
             if kappa is not None
             else ""
         )
+        + f" The annotators disagreed on {_some(facts['disputes'], 'word')}"
+        * bool(facts["disputes"])
+        + f", of which {facts['settled']:,} were then settled" * bool(facts["settled"])
+        + "." * bool(facts["disputes"])
+        + " The lexicon was then scored again with these labels, each word by a model that had not "
+        "seen its own."
+        * is_relearned
+        + " Rejected words were put last."
         + f" With inflections and spellings grouped, the glossary has {entries.height:,} entries"
         + f", {known:,} of them from lists of known terms" * bool(known)
         + "."
@@ -106,6 +133,7 @@ def _validation(labels: Labels, glossary: Glossary) -> str:
 def describe_methods(
     census: Census,
     vocabulary: Vocabulary,
+    trends: Trends,
     fit: Embeddings,
     lexicon: Lexicon,
     labels: Labels,
@@ -131,7 +159,7 @@ def describe_methods(
     paragraphs = [
         "# Methods",
         *["**These posts are simulated.**"] * census.summary["simulated"],
-        _corpus(census, vocabulary, settings),
+        _corpus(census, vocabulary, trends, settings),
         _ranking(fit, lexicon, is_wordfreq, settings.language),
         _validation(labels, glossary),
         software,

@@ -98,7 +98,7 @@ function timeChart(title, measure, series, { width = 440, peak } = {}) {
       points[at] && shape("circle", { cx: x(at), cy: y(value), r: Math.min(3, Math.max(band / 3, 1.5)), fill: BLUE }),
       value < 0 && words("×", x(at), floor + 13, "middle", { fill: ORANGE, class: "hidden-point" }),
       at % every === 0 && words(steps[at], x(at), floor + 28, "middle"),
-      steps[at] === peak && steps.length > 1 && words("peak", x(at), (points[at]?.[1] ?? floor) - 7, "middle", { fill: INK }),
+      steps[at] === peak && steps.length > 1 && points[at] && words("peak", x(at), y(value) - 7, "middle", { fill: INK }),
       shape("rect", {
         x: x(at) - band / 2, width: band, height: floor + 16, fill: "#fff", "fill-opacity": 0, tip: `${steps[at]}: ${reading(value)}`,
       }),
@@ -153,9 +153,10 @@ function lineChart(title, [xTitle, yTitle], curves, width = 560) {
 
 // The outline of a series. Its hidden values are grey dots under it.
 function spark(series, width = 84, height = 20) {
-  const most = Math.max(...series.map((value) => value ?? 0)) || 1;
+  const most = Math.max(...series.map((value) => value ?? 0));
   const x = (at) => 2 + ((width - 4) * (at + 0.5)) / series.length;
-  const drawn = series.map((value, at) => (value != null && value >= 0 ? [x(at), height - 4 - ((height - 6) * value) / most] : null));
+  // Zeros alone would look like a term that nobody uses.
+  const drawn = series.map((value, at) => (most > 0 && value != null && value >= 0 ? [x(at), height - 4 - ((height - 6) * value) / most] : null));
   const hidden = series.flatMap((value, at) => (value < 0 ? [[x(at), height - 1], null] : []));
   const line = (points, stroke) => shape("path", { d: pathThrough(points), fill: "none", stroke, "stroke-width": 1.6, "stroke-linecap": "round" });
   return shape("svg", { width, height, class: "spark", "aria-hidden": true }, line(hidden, "#a9b3be"), line(drawn, BLUE));

@@ -78,7 +78,8 @@ def page_data(
     """`settings` are the shareable ones, by their dotted names."""
     summary, least, steps = explored.census.summary, describer.least, describer.parts["steps"]
     terms = describer.describe(describer.shown["row"].to_list())
-    listed = explored.lexicon.evidence.head(MOST_LISTED).select(
+    evidence = explored.lexicon.evidence
+    listed = evidence.head(MOST_LISTED).select(
         pl.when(pl.col.users >= least).then("word").otherwise(pl.lit(""))
     )
     return {
@@ -89,6 +90,7 @@ def page_data(
             name: summary[name]
             for name in ("posts_read", "posts_kept", "dropped", "empty_steps", "thin_steps")
         },
+        "gaps": explored.trends.gaps(explored.census),
         "filters": explored.vocabulary.summary | {"posts": explored.presence["posts"].sum()},
         "settings": settings,
         "least": least,
@@ -100,6 +102,7 @@ def page_data(
         "columns": list(terms[0]) if terms else [],
         "terms": [list(term.values()) for term in terms],
         "ranked": ",".join(listed.to_series()),
+        "rejected": evidence.filter(pl.col.users >= least, label="no")["word"].to_list(),
         "verdict": explored.subgroups.tally["verdict"],
         "subgroups": _subgroups(explored, describer),
         "fit": {

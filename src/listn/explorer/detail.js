@@ -64,6 +64,7 @@ VIEWS.detail = (word) => {
   return [
     entry?.definition && element("p", { className: "lead", dir: "auto" }, entry.definition),
     ...termSummary(term),
+    entry && !term.label && entry.label !== "known" && note(`It is in the glossary as a form of “${entry.term}”.`),
     ...(relatives(term).length ? [heading("Its family"), chips(relatives(term))] : []),
     ...termEvidence(term),
   ];

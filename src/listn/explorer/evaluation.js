@@ -25,6 +25,8 @@ function showEvaluation() {
       + `words come first, and about ${rounded(best.positives / best.words)} by chance. AUROC is 0.5 by chance. Grey figures are 95% intervals. `
       + "recommended / default is the lexicon's own ranking."),
     table(METHOD_COLUMNS, sorting.sorted(rows), { id: "table2", sorting }),
+    note("A baseline uses counts alone, or word2vec. A LISTN method scores a word by how typical it is of the whole community, or of the forum, "
+      + "category or cluster of members that favours it most; cluster-5 has five clusters. A bootstrap method goes by likeness to the known terms."),
     element("section", { className: "card" }, lineChart("Precision and recall", ["Recall", "Precision"],
       Object.entries(data.evaluation.curves).map(([name, [recall, precision]]) => [name, recall, precision]))),
   ];

@@ -6,9 +6,12 @@ const ENTRY_COLUMNS = [
   { title: "Definition", className: "prose", cell: (entry) => entry.definition },
   {
     title: "Verdict", className: "text",
-    cell: ({ label, annotators, agreement }) => [tag(label), annotators > 1 && ` ${Math.round(agreement * annotators)} of ${annotators} agree`],
+    cell: ({ label, annotators, agreement }) => [tag(label), annotators > 1
+      && ` ${Math.round(agreement * annotators)} of ${annotators} agree${agreement > 0.5 ? "" : "; settled"}`],
   },
 ];
+
+const mostUsedIn = (entry) => entry.by_community?.split("; ").filter((text) => !text.endsWith(": hidden")).slice(0, 2).join("; ");
 
 function showGlossary() {
   if (!data.glossary.length) {
@@ -17,13 +20,13 @@ function showGlossary() {
   const columns = [
     ...ENTRY_COLUMNS,
     { title: "Uses", hint: "Of all its forms", cell: (entry) => number(entry.count) || "hidden" },
-    steps.length > 1 && { title: "Over time", cell: (entry) => spark((entry.step_rates ?? []).map((rate) => rate ?? FEW)) },
+    steps.length > 1 && { title: "Over time", hint: "Of the forms that can be shown at each step", cell: (entry) => spark((entry.step_rates ?? []).map((rate) => rate ?? FEW)) },
     data.parts.communities.names.length > 1
-      && { title: "Most used in, per million words", className: "prose note", cell: (entry) => entry.by_community?.split("; ").slice(0, 2).join("; ") },
+      && { title: "Most used in, per million words", className: "prose note", cell: mostUsedIn },
   ];
   return [
     element("h2", {}, `Glossary: ${some(data.glossary.length, "term")}`),
-    note("An entry for each accepted family. The verdict `known` marks a term from your lists that nobody has labelled. glossary.csv has the same entries."),
+    note("An entry for each accepted family; rejected words and open disputes are left out. The verdict `known` marks a term from your lists that nobody has labelled. glossary.csv has the same entries."),
     table(columns.filter(Boolean), data.glossary, { id: "glossary" }),
   ];
 }

@@ -1,8 +1,9 @@
 // Labelling: the queue at one key a word, and the same controls in a term's panel.
 
 const LABELS = [["y", "in-group", "In-group"], ["e", "cultural export", "Cultural export"], ["n", "no", "No"]];
-// The words put off in this tab; what each key does now; and whether a key is being answered.
-const desk = { skipped: [], keys: {}, isBusy: false };
+// The words put off in this tab, and how many of them since the last change; what each key does now;
+// and whether a key is being answered.
+const desk = { skipped: [], justSkipped: 0, keys: {}, isBusy: false };
 const keyed = (key, text) => [element("kbd", {}, key.toUpperCase()), ` ${text}`];
 const queueFields = () => ({ skipped: desk.skipped.join(","), order: state().queue ?? "" });
 
@@ -15,10 +16,11 @@ function textField(title, value, onchange, more = {}) {
 
 // `change` saves some parts of a word's entry.
 function familyControls({ head, family }, change) {
-  const member = ([form, count]) => element("span", {}, termLink(form), ` ${number(count)} `,
+  const member = ([form, count, label]) => element("span", {}, termLink(form), ` ${number(count)} `, label && tag(label), " ",
     form !== head && button("split", () => change(form, { head: form }), { className: "plain", title: `Make ${form} a family of its own` }));
   return [
-    heading("Family and spellings"), element("div", { className: "chips family" }, family.map(member)),
+    family.length > 1 && heading("A label covers these forms, unless you split one off"),
+    family.length > 1 && element("div", { className: "chips family" }, family.map(member)),
     controls(element("label", {}, "Merge into the family of",
       textField("Merge into the family of", "", (other) => other.trim() && change(head, { head: other }), { size: 16 }))),
   ];
@@ -76,12 +78,24 @@ function labellingDesk(queue, current = queue.next) {
     desk.isBusy = false;
   };
   const staying = async (answer, word) => answer && [answer, word ? await ask("word", { word }) : answer.next];
-  const change = act(async (word, parts) => staying(await save("change", { word, ...parts, ...queueFields() }), parts.label ? null : current.word));
+  const change = act(async (word, parts) => {
+    desk.justSkipped = 0;
+    return staying(await save("change", { word, ...parts, ...queueFields() }), parts.label ? null : current.word);
+  });
+  const skip = act(async () => {
+    desk.skipped.push(current.word);
+    desk.justSkipped += 1;
+    return staying(await ask("queue", queueFields()));
+  });
   const undo = act(async () => {
+    if (desk.justSkipped) {
+      desk.justSkipped -= 1;
+      const word = desk.skipped.pop();
+      return staying(await ask("queue", queueFields()), word);
+    }
     const answer = await save("undo", queueFields());
     return staying(answer, answer?.undone);
   });
-  const skip = act(async () => desk.skipped.push(current.word) && staying(await ask("queue", queueFields())));
   const undoButton = button(keyed("u", "Undo"), undo);
   desk.keys = { u: undo };
   if (!current) return [element("div", { className: "desk" }, card("No word is left", controls(undoButton)), progress(queue))];
@@ -94,7 +108,7 @@ function labellingDesk(queue, current = queue.next) {
       element("h2", { id: "asked", className: "headword", dir: "auto" }, current.word),
       controls(buttons, button(keyed("s", "Skip"), skip), undoButton, field),
       current.term ? termSummary(current.term).slice(1, 2) : [], letterCase(current),
-      concordance(current.word), collocates(current.word), familyControls(current, change),
+      familyControls(current, change), concordance(current.word), collocates(current.word),
       element("p", {}, link("All its evidence", { term: current.word }))),
     progress(queue))];
 }
@@ -111,7 +125,11 @@ VIEWS.label = {
 document.addEventListener("keydown", (event) => {
   const action = desk.keys[event.key.toLowerCase()];
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat || isTyping(event));
-  if (!action || !isPlain || !byId("progress") || state().term) return;
+  if (!action || !isPlain || !byId("progress")) return;
   event.preventDefault();
+  // With another word's panel open, it would be unclear which word is meant.
+  const isAboutAnother = state().term && state().term !== byId("asked")?.textContent;
+  if (state().term) go({ term: "" });
+  if (isAboutAnother) return;
   action();
 });

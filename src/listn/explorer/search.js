@@ -15,6 +15,7 @@ function spelled(typed) {
 // For a word that is not among the page's terms.
 function whereIs(word) {
   const rank = ranked.indexOf(word) + 1;
+  if (data.rejected.includes(word)) return `“${word}” was rejected by the annotators, so it is at the bottom of lexicon.csv.`;
   if (word && rank) return `“${word}” ranks ${number(rank)}, beyond the best ${number(terms.length)} in this list. lexicon.csv has its figures.`;
   if (word.includes(" ") && !data.settings.phrases) return `“${word}” is more than one word, and this study ranks only single words.`;
   if (ranked.filter(Boolean).length < data.filters.words_kept) return `“${word}” is not listed in this page. \`listn explain\` says whether it is in lexicon.csv.`;

@@ -9,12 +9,20 @@ function changeCard(change, most) {
   const rows = changed(change);
   const when = { new: (term) => term.arrival, peaked: (term) => term.peak_step }[change] ?? ((term) => timesChanged(term.trend));
   return card(`${CHANGES[change][0]}: ${number(rows.length)}`,
-    rows.length ? table([
+    table([
       { title: "Term", className: "prose", cell: (term) => termLink(term.word) },
       { title: "Over time", cell: (term) => spark(ratesOverTime(term), 64) },
       { title: { new: "Arrived", peaked: "Peak" }[change] ?? "Trend", cell: when },
-    ], rows.slice(0, most)) : note("None that the counts make sure."),
+    ], rows.slice(0, most)),
     rows.length > most && element("p", { className: "note" }, `The best-ranked ${most} of ${number(rows.length)}. `, link("See all", inTable({ change }))));
+}
+
+function changeCards(most) {
+  const [found, absent] = [true, false].map((has) => Object.keys(CHANGES).filter((change) => changed(change).length > 0 === has));
+  return [
+    cards(found.map((change) => changeCard(change, most))),
+    absent.length > 0 && note(`The counts make sure of no term as: ${absent.map((change) => CHANGES[change][0].toLowerCase()).join(", ")}.`),
+  ];
 }
 
 function groupCard(group, isBrief) {
@@ -32,6 +40,8 @@ function gapWarnings() {
   return [
     empty.length > 0 && prose(`No posts at all in ${empty.join(", ")}. The charts leave these out.`, "banner"),
     thin.length > 0 && prose(`Far fewer posts than usual in ${thin.join(", ")}.`, "banner"),
+    ...Object.entries(data.gaps).map(([name, at]) => element("p", { className: "banner" },
+      `${name} has far less text in ${at.join(", ")} than before and after. If it was collected differently from then on, its trends may reflect that.`)),
   ];
 }
 
@@ -40,16 +50,16 @@ function showOverview() {
   const listed = (rows) => wordsOf(rows, 3).flatMap((word, at) => [at > 0 && ", ", termLink(word)]);
   const clause = (opening, rows) => (wordsOf(rows, 3).length ? [opening, ...listed(rows), ". "] : []);
   const overUsed = (change) => changed(change).filter((term) => term.ratio >= data.emerging_ratio);
-  const kindCard = (title, kind, most) => card(title, chips(wordsOf(ofKind(kind), most)),
+  const kindCard = (title, kind, most) => ofKind(kind).length > 0 && card(title, chips(wordsOf(ofKind(kind), most)),
     element("p", { className: "note" }, link(`All ${number(ofKind(kind).length)}`, inTable({ kind }))));
   return [
     element("p", { className: "lead" }, clause("Its likeliest in-group terms are ", ofKind("term")),
       clause("On the rise: ", overUsed("rising")), clause("Past their peak: ", overUsed("peaked"))),
-    note("These are candidates that a model has ranked. The glossary has those that were accepted."),
+    note("These are candidates that a model has ranked. The glossary has those that were accepted. Some words may be hateful or sexual."),
     ...gapWarnings(),
     cards(kindCard("Slang and jargon", "term", 40), kindCard("Names that come up", "name", 24),
       steps.length > 1 && card("Activity", timeChart("Members who post", "Active members", data.active))),
-    steps.length > 1 && cards(Object.keys(CHANGES).map((change) => changeCard(change, 6))),
+    ...(steps.length > 1 ? changeCards(6) : []),
     prose(data.verdict),
     cards(data.subgroups.map((group) => groupCard(group, true))),
   ];
@@ -57,6 +67,7 @@ function showOverview() {
 
 function showWho() {
   const isCompared = data.table3?.length > 0;
+  const [marked, plain] = [true, false].map((has) => (data.table3 ?? []).filter(([, own]) => Boolean(own) === has));
   const absent = data.review ? "These are in report.html." : "There are under two communities or categories to compare.";
   return [
     element("h2", {}, "Sub-groups"), prose(data.verdict),
@@ -64,10 +75,11 @@ function showWho() {
     cards(data.subgroups.map((group) => groupCard(group, false))),
     element("h2", {}, "Communities and categories"),
     !isCompared && note(absent),
-    isCompared && table([
+    marked.length > 0 && table([
       { title: "Category", className: "prose", cell: ([name]) => String(name) },
-      { title: "Its own terms (Table 3)", className: "prose", cell: ([, own]) => chips(own ? String(own).split(", ") : []) },
-    ], data.table3),
+      { title: "Its own terms (Table 3)", className: "prose", cell: ([, own]) => chips(String(own).split(", ")) },
+    ], marked),
+    plain.length > 0 && element("p", { className: "note" }, `No term is surely used more, by ${data.least} or more people, in: ${plain.map(([name]) => name).join(", ")}.`),
     data.figure2 && picture(data.figure2, "Figure 2: how alike the categories are in the terms that they favour."),
   ];
 }
@@ -79,9 +91,9 @@ function showChange() {
   return [
     element("h2", {}, "What has changed"),
     note(`Among the best ${number(terms.length)} terms. Change is measured within each community, so a forum's growth is no trend. `
-      + `Rising and fading terms have surely doubled or halved in the last third of the ${unit}s.`),
+      + `A rising or fading term has surely changed in the last third of the ${unit}s, and by our best estimate has at least doubled or halved.`),
     ...gapWarnings(),
-    cards(Object.keys(CHANGES).map((change) => changeCard(change, 30))),
+    ...changeCards(30),
     data.figure1 ? picture(data.figure1, "Figure 1: each word's frequency against how far its embedding moves over time.")
       : note("The paper's Figure 1 is not here, since it takes a second fit. Build `results/figure1.png` for it."),
   ];

@@ -11,7 +11,7 @@ from listn.corpus.concordance import count_uses, use_by
 from listn.glossary.dictionaries import as_liwc, as_quanteda
 from listn.glossary.families import KNOWN, Family, accepted_families
 from listn.messages import listing, notice
-from listn.privacy import hide_under_total, is_small
+from listn.privacy import hide_under_total
 from listn.values import Census, Glossary, Labels, Lexicon, Searchable, Vocabulary
 
 if TYPE_CHECKING:
@@ -38,33 +38,53 @@ def with_named_communities(table: pl.DataFrame, named: list[str]) -> pl.DataFram
     return table.with_columns(pl.when(is_named).then("community").otherwise(pl.lit(POOLED)))
 
 
-def _spelled_out(part: str) -> pl.Expr:
-    rate = pl.col.per_million.round(1).cast(pl.String).fill_null(HIDDEN)
-    return pl.format("{}: {}", part, rate)
+def _by_part(uses: pl.DataFrame, presence: pl.DataFrame, part: str, least: int) -> pl.DataFrame:
+    """term, part, per_million, and the `text` for it.
+
+    The explorer shows each form by itself, so a family's whole rate would give away those of its
+    forms that are hidden there. Only the shown ones are summed, and the text says so.
+    """
+    forms = uses.select("word", "term").unique().sort("word")
+    shown = shown_rates(use_by(uses, forms["word"], presence, part), least).join(forms, on="word")
+    total, is_partial = pl.col.per_million.sum(), pl.col.per_million.is_null().any()
+    rate = pl.col.per_million.cast(pl.String)
+    text = pl.when("is_partial").then("at least " + rate).otherwise(rate).fill_null(HIDDEN)
+    return (
+        shown.group_by("term", part)
+        .agg(pl.when((total > 0) | ~is_partial).then(total.round(1)), is_partial=is_partial)
+        .with_columns(text=pl.format("{}: {}", part, text))
+        .sort("term", part)
+    )
 
 
 def _evidence(
     terms: pl.Series, uses: pl.DataFrame, presence: pl.DataFrame, least: int
 ) -> pl.DataFrame:
-    whole = use_by(uses.with_columns(all=0), terms, presence.with_columns(all=0), "all")
-    is_shown = pl.Series(~is_small(whole["users"].to_numpy(), least))
-    by_community, by_step = (
-        shown_rates(use_by(uses, terms, presence, part), least) for part in ("community", "step")
+    """`uses` is from `count_uses`, with each form's `term`. A form of too few people counts in no
+    figure, since lexicon.csv has the others' counts."""
+    unused = terms.filter(~terms.is_in(uses["term"].implode()))
+    uses = uses.filter(pl.col.user.n_unique().over("word") >= least)
+    whole = use_by(
+        uses.with_columns(word="term", all=0), terms, presence.with_columns(all=0), "all"
     )
+    is_shown = (pl.col.users > 0) | pl.col.word.is_in(unused.implode())
     communities = (
-        by_community.filter(pl.col("count") > 0)
+        _by_part(uses, presence, "community", least)
+        .filter(pl.col.per_million.ne_missing(0))
         .sort("per_million", "community", descending=[True, False], nulls_last=True)
-        .group_by("word")
-        .agg(by_community=_spelled_out("community").str.join("; "))
+        .group_by("term")
+        .agg(by_community=pl.col.text.str.join("; "))
     )
-    steps = by_step.group_by("word").agg(
-        by_step=_spelled_out("step").str.join("; "), step_rates=pl.col.per_million.round(1)
+    steps = (
+        _by_part(uses, presence, "step", least)
+        .group_by("term")
+        .agg(by_step=pl.col.text.str.join("; "), step_rates="per_million")
     )
     return (
-        whole.select("word", pl.when(is_shown).then(pl.col("count", "users", "per_million")))
-        .join(communities, on="word", how="left", maintain_order="left")
-        .join(steps, on="word", how="left", maintain_order="left")
-        .drop("word")
+        whole.select(pl.when(is_shown).then(pl.col("count", "users", "per_million")), term="word")
+        .join(communities, on="term", how="left", maintain_order="left")
+        .join(steps, on="term", how="left", maintain_order="left")
+        .drop("term")
     )
 
 
@@ -98,10 +118,10 @@ def build_glossary(
     families = _without_names(accepted_families(heads, labels.words, listed), vocabulary)
     term_of = {form: family.term for family in families for form in family.forms}
     uses = count_uses(search(list(term_of)), list(term_of)).with_columns(
-        pl.col.word.replace(term_of)
+        term=pl.col.word.replace(term_of)
     )
     # A list of known terms may come from another community.
-    used = {*uses["word"].unique()}
+    used = {*uses["term"].unique()}
     families = [one for one in families if one.label != KNOWN or one.term in used]
 
     rows = [

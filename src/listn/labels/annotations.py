@@ -175,8 +175,17 @@ def gather_labels(files: list[Path], listed: list[Path], settings: "Settings") -
     verdicts, kappa = decide(work, settings.annotation.expert), agreement(work)["kappa"]
     if work:
         _report(work, verdicts, kappa)
-    facts = {"annotators": len(_accepted(work)), "kappa": kappa, "files": stamps}
-    return Labels(verdicts, facts | {"unlisted": bool({*files} - {*listed})})
+    disputes = [given for given in entries_by_word(work).values() if is_disputed(given)]
+    facts = {
+        "annotators": len(_accepted(work)),
+        "kappa": kappa,
+        "disputes": len(disputes),
+        "settled": sum(bool(given.get(SETTLED, Entry()).label) for given in disputes),
+        "files": stamps,
+        "reviewed": any(journal_of(path).exists() for path in files),
+        "unlisted": bool({*files} - {*listed}),
+    }
+    return Labels(verdicts, facts)
 
 
 def with_known_terms(labels: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:

@@ -117,6 +117,10 @@ class Desk:
         work = read_work(self._study.label_files(), self._study.settings).values()
         return {word for entries in work for word, entry in entries.items() if entry.label}
 
+    def _best_first(self, word: str) -> tuple[float, str]:
+        """By the lexicon's order, which tells nothing of anyone's labels."""
+        return -self._learner.score[self._row_of[word]] if word in self._row_of else np.inf, word
+
     def queue(self, name: str, skipped: list[str], others_first: bool) -> dict[str, Any]:
         entries = self.ledger(name).entries()
         labels = {word: entry.label for word, entry in entries.items() if entry.label}
@@ -134,8 +138,8 @@ class Desk:
                 for row in order[~np.isin(family[order], passed)][:2]
             )
         ]
-        shared = sorted(self._labelled_by_others() - {*labels, *skipped}) if others_first else []
-        upcoming = (shared + asked)[:2]
+        shared = self._labelled_by_others() - {*labels, *skipped} if others_first else set()
+        upcoming = (sorted(shared, key=self._best_first) + asked)[:2]
         return {
             "next": self.describe(name, upcoming[0]) if upcoming else None,
             "upcoming": upcoming,
@@ -166,9 +170,10 @@ class Desk:
         counts = [
             words["count"][self._row_of[word]] if word in self._row_of else None for word in family
         ]
+        labels = [entries.get(word, Entry()).label for word in family]
         return described | {
             "entry": entries.get(term, Entry())._asdict(),
-            "family": list(zip(family, counts, strict=True)),
+            "family": list(zip(family, counts, labels, strict=True)),
         }
 
     def consensus(self, name: str) -> dict[str, Any]:

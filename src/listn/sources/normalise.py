@@ -209,11 +209,10 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str, anonymous: str) -> pl
     is_nameless = pl.col.author.str.contains(_ANONYMOUS) | (
         (pl.col.author == "") & match.layout.is_board
     )
-    if (
-        match.layout.is_board
-        or anonymous == "thread"
-        or match.fields.get("author") == match.fields.get("thread")
-    ):
+    follows_threads = "thread" in match.fields and match.fields["thread"] == match.fields.get(
+        "author"
+    )
+    if match.layout.is_board or anonymous == "thread" or follows_threads:
         batch = batch.with_columns(text=_with_greentext_as_own(pl.col.text))
     if anonymous == "thread":
         stand_in = pl.coalesce(pl.when(is_nameless).then("thread " + pl.col.thread), "author")

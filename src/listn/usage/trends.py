@@ -61,16 +61,18 @@ def _communities(posts: pl.DataFrame) -> tuple[np.ndarray, pl.Series]:
     return numbers.to_numpy(), largest
 
 
-def _tell_of_gaps(tokens: np.ndarray, steps: pl.Series, communities: pl.Series) -> None:
+def _gaps(tokens: np.ndarray, steps: pl.Series, communities: pl.Series) -> dict[str, list[str]]:
     """A break in how a large community was collected can look like a change in its language."""
+    gaps = {}
     for community, sizes in zip(communities, tokens.T, strict=False):
         thin = steps.filter(is_thin(sizes.tolist()))
         if len(communities) > 1 and len(thin) and sizes.sum() >= LARGE_SHARE * tokens.sum():
+            gaps[community] = thin.to_list()
             notice(
                 f"{community} has far less text in {listing(thin)} than before and after. "
-                "If it was collected differently from then on, "
-                "its trends may reflect that."
+                "If it was collected differently from then on, its trends may reflect that."
             )
+    return gaps
 
 
 def _origin(series: _Series, least: int) -> tuple[np.ndarray, np.ndarray]:
@@ -80,8 +82,7 @@ def _origin(series: _Series, least: int) -> tuple[np.ndarray, np.ndarray]:
     before = np.arange(len(several))[:, None] < arrival
     growth, z = series.change(before, ~before)
     is_new = (growth >= 1 / NEW_SHARE) & discoveries(z)
-    used_early = (series.count * before).any(axis=0) & (growth <= 1 / OLD_SHARE)
-    is_old = (arrival == 0) | used_early | (series.count[0] > 0) & (arrival < 0)
+    is_old = (series.count[0] > 0) & ((arrival <= 0) | (growth <= 1 / OLD_SHARE))
     return arrival, np.select([is_new, is_old], ["new", "from the start"], "unclear")
 
 
@@ -112,7 +113,6 @@ def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
     size = len(largest) + 1
     tokens = np.zeros((len(names), size))
     np.add.at(tokens, (step, community), stream.posts["tokens"].to_numpy())
-    _tell_of_gaps(tokens, names, largest)
     is_late = step >= len(names) - -(-len(names) // 3)
     halves = moments(stream, 2 * community + ~is_late, 2 * size, words)
     strata = list(zip(halves[::2], halves[1::2], strict=True))
@@ -159,6 +159,6 @@ def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
         }
     ).fill_nan(None)
     by_community = moments(stream, community, size, words)
-    return Trends(
-        table, breakdown(names, by_step), breakdown(largest.extend_constant(None, 1), by_community)
-    )
+    communities = breakdown(largest.extend_constant(None, 1), by_community)
+    tally = {"gaps": _gaps(tokens, names, largest)}
+    return Trends(table, breakdown(names, by_step), communities, tally)
