@@ -9,6 +9,8 @@ from typing import Any
 
 # Fewer take less time than starting a job does.
 POSTS_IN_A_JOB = 150_000
+# What a step costs in itself, in posts.
+POSTS_FOR_A_STEP = 2000
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def is_thin(sizes: list[float]) -> list[bool]:
 
 def batches_of(steps: list[dict[str, Any]]) -> list[str]:
     """For each step, the name of the job that it shares with its neighbours, or else its own."""
-    sizes = [step["posts"] for step in steps]
+    sizes = [step["posts"] + POSTS_FOR_A_STEP for step in steps]
     jobs = max(round(sum(sizes) / POSTS_IN_A_JOB), 1)
     # By the place of a step's middle post.
     numbers = [

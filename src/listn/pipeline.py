@@ -1,7 +1,9 @@
 """How each value is made in this process. The workflow's scripts make the same calls."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,6 +60,8 @@ from listn.values import (
 
 T = TypeVar("T")
 _RECIPES: dict[slots.Slot[Any], Callable[..., Any]] = {}
+# Each holds a step in memory.
+MOST_AT_ONCE = 4
 
 
 def makes(slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -87,17 +91,28 @@ def make(study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
         return value
 
 
+def _side_by_side(*work: Callable[[], object]) -> None:
+    """Whatever two of them need must have been made, or it would be made twice."""
+    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE)) as pool:
+        list(pool.map(lambda one: one(), work))
+
+
+def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
+    _side_by_side(*(partial(study.get, slot, step=step) for step in study.step_names()))
+
+
 def make_lexicon(study: Study) -> None:
     """Stage by stage, with the user's small tables first, so that a fault in one shows at once."""
+    after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
     stages: dict[str, Callable[[], object]] = {
         "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
-        "ingest": study.posts,
+        "ingest": lambda: _side_by_side(study.posts, partial(study.get, slots.LANGUAGES)),
         "census": lambda: (study.get(slots.CENSUS), study.get(slots.CATEGORIES)),
-        "tokenise": study.tokens,
+        "tokenise": lambda: _each_step(study, slots.TOKENS),
         "vocabulary": lambda: study.get(slots.STANDARD),
-        "content": lambda: study.each_step(slots.COUNTS),
+        "content": lambda: _each_step(study, slots.COUNTS),
         "fit": lambda: _fit(study),
-        "signals": lambda: study.get(slots.RANKING),
+        "signals": lambda: _side_by_side(*(partial(study.get, slot) for slot in after_the_fit)),
         "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.SUBGROUP_TABLE)),
     }
     costs = [cost(rule, 1) for rule in stages]

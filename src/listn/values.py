@@ -5,7 +5,7 @@ collects it one step at a time, so that memory stays bounded.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # An emerging term is used at least this many times as often as in the background.
 EMERGING_RATIO = 4.0
+READS_OF_A_FIT = 12
 
 
 def conform(columns: pl.DataFrame | Mapping[str, Any], schema: Mapping[str, Any]) -> pl.DataFrame:
@@ -255,6 +256,7 @@ class Embeddings:
     tables: Mapping[str, pl.LazyFrame]
     # The steps, settings and losses.
     record: dict[str, Any]
+    _last_read: dict[str, dict[str, pl.DataFrame]] = field(default_factory=dict, repr=False)
 
     @property
     def steps(self) -> list[str]:
@@ -264,12 +266,23 @@ class Embeddings:
     def vocabulary(self) -> pl.Series:
         return self.tables["words"].filter(step=self.steps[0]).select("word").collect().to_series()
 
+    def _at(self, name: str, step: str) -> pl.DataFrame:
+        """Steps are mostly asked for in order, and each read costs more the more there are. So a
+        long history is read several steps at a time."""
+        if step not in (held := self._last_read.get(name, {})):
+            size = max(len(self.steps) // READS_OF_A_FIT, 1)
+            steps = self.steps[self.steps.index(step) :][:size]
+            table = self.tables[name].filter(pl.any_horizontal(pl.col.step == one for one in steps))
+            parts = table.collect().partition_by("step")
+            held = self._last_read[name] = dict(zip(steps, parts, strict=True))
+        return held[step]
+
     def words(self, step: str) -> Vectors:
-        return Vectors.of(self.tables["words"].filter(step=step).drop("word").collect())
+        return Vectors.of(self._at("words", step))
 
     def users(self, step: str) -> tuple[np.ndarray, Vectors]:
         """The ids and vectors of the users who are active at a step."""
-        table = self.tables["users"].filter(step=step).filter("active").collect()
+        table = self._at("users", step).filter("active")
         return table["user"].to_numpy(), Vectors.of(table)
 
     def directions(self, steps: list[str]) -> np.ndarray:

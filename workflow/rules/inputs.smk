@@ -62,14 +62,18 @@ def fit_memory(wildcards, input, attempt):
     return scaled(1200, 3.5 if lean else 6)(wildcards, input, attempt)
 
 
+def leaving_a_core(most):
+    """Threads. A local job that asked for every core could run beside no other."""
+    cores = workflow.resource_settings.cores or 1
+    return max(min(most, cores - 1), 1) if workflow.local_exec else most
+
+
 def beside_word2vec(most):
-    """Threads. A job that asked for every core would wait for word2vec, which takes one for long."""
+    """Threads, which do not wait for the core that word2vec holds for long."""
 
     def threads(wildcards):
         waiting = (job.rule.name for job in workflow.dag.needrun_jobs())
-        if workflow.local_exec and "word2vec" in waiting:
-            return max(min(most, (workflow.resource_settings.cores or 1) - 1), 1)
-        return most
+        return leaving_a_core(most) if "word2vec" in waiting else most
 
     return threads
 

@@ -11,9 +11,10 @@ rule signals:
         paths.SIGNALS,
     log:
         "results/logs/signals.log",
+    priority: 2
     conda:
         BASE_ENV
-    threads: beside_word2vec(4)
+    threads: leaving_a_core(4)
     resources:
         mem_mb=scaled(1500, 1.2),
         runtime=scaled(10),

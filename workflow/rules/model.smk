@@ -48,6 +48,7 @@ rule fit:
         directory(paths.EMBEDDINGS),
     log:
         "results/logs/fit/{model}.log",
+    priority: 5
     conda:
         FIT_ENV
     threads: beside_word2vec(8)

@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -128,4 +129,7 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
         )
     except OSError:
         print(f"Error: {failure or 'The disk is full.'}", file=sys.stderr)
-    sys.exit(failure is not None)
+    # All is on disk. Unloading the libraries one by one would take as long as a small job does.
+    logging.shutdown()
+    sys.stdout.flush()
+    os._exit(failure is not None)

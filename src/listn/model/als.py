@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,7 +43,7 @@ class Sweeper:
         workers: Workers,
         scratch: Path | None = None,
     ) -> None:
-        """With a `scratch` folder, only one step is in memory at a time."""
+        """With a `scratch` folder, only two steps are in memory at a time."""
         self.objective, self.workers = objective, workers
         self.plans, present = Plans(workers.device, scratch), []
 
@@ -63,10 +65,21 @@ class Sweeper:
 
     def sweep(self, factors: Factors, update: Update) -> float:
         """Update every table at every step. Returns by how much the objective fell."""
-        falls = []
-        for step, plan in enumerate(self.plans):
-            falls += self._users(plan, factors, step, update)
-            falls += [self._columns(side, factors, step, update) for side in plan.by_column]
+
+        def users(step: int, plan: Plan | None) -> list[Tensor]:
+            return self._users(plan, factors, step, update) if plan else []
+
+        def columns(step: int, plan: Plan | None) -> list[Tensor]:
+            sides = plan.by_column if plan else []
+            return [self._columns(side, factors, step, update) for side in sides]
+
+        # A step's users, and the columns of the step before, read nothing that the other writes.
+        falls: list[Tensor] = []
+        for step, (earlier, plan) in enumerate(pairwise(chain([None], self.plans, [None]))):
+            both = self.workers.both(
+                partial(columns, step - 1, earlier), partial(users, step, plan)
+            )
+            falls += chain(*both)
         return float(torch.stack(falls).sum())
 
     def loss(self, factors: Factors) -> float:

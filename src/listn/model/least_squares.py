@@ -104,7 +104,8 @@ class _Basis:
         shared.diagonal()[:-1] += ridge
         lower = torch.linalg.cholesky_ex(shared).L
         whiten = torch.linalg.solve_triangular(lower, torch.eye(size).to(lower), upper=False)
-        spread, rotation = torch.linalg.eigh(whiten @ stored[:-1, :-1] @ whiten.T)
+        typical = whiten @ stored[:-1, :-1] @ whiten.T
+        spread, rotation = (part.double() for part in torch.linalg.eigh(typical.to(like.dtype)))
 
         def sent(part: Tensor, width: int = padded_width(size + 1)) -> Tensor:
             padded = torch.nn.functional.pad(part.to(like.dtype), (0, width - size))
@@ -120,23 +121,31 @@ def _other_side(
     system: System, fixed: Tensor, unit: Tensor, ridge: float, zero_weight: float, workers: Workers
 ) -> tuple[_Basis, Tensor]:
     """The basis, and the used columns in it. Their spare last coordinate carries their bias."""
-    features = torch.cat([fixed[:, :-1], unit, fixed[:, -1:]], 1)
-    used = features if len(system.used) == len(fixed) else features.index_select(0, system.used)
     weights = system.column_shares.sqrt()[:, None]
+
+    def features(rows: slice | Tensor) -> Tensor:
+        """[F, c], made a block at a time so that it stays in the cache."""
+        table = fixed[rows] if isinstance(rows, slice) else fixed.index_select(0, rows)
+        return torch.cat([table[:, :-1], unit[rows], table[:, -1:]], 1)
+
+    def of_used(part: slice) -> Tensor:
+        return _gram(features(system.used[part]).mul_(weights[part]))
+
     grams = (
-        workers.over(len(fixed), lambda part: _gram(features[part]), GRAM_ROWS),
-        workers.over(len(used), lambda part: _gram(used[part] * weights[part]), GRAM_ROWS),
+        workers.over(len(fixed), lambda part: _gram(features(part)), GRAM_ROWS),
+        workers.over(len(system.used), of_used, GRAM_ROWS),
     )
     # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
     everything, stored = torch.stack([torch.stack(parts).sum(0) for parts in grams]).cpu()
     basis = _Basis(everything, stored, ridge, zero_weight, fixed)
-    y = fixed.new_empty(len(used), basis.forward.shape[1])
+    y = fixed.new_empty(len(system.used), basis.forward.shape[1])
 
     def rotate(part: slice) -> None:
-        torch.mm(used[part, :-1], basis.forward, out=y[part])
-        y[part, -1] = used[part, -1]
+        used = features(system.used[part])
+        torch.mm(used[:, :-1], basis.forward, out=y[part])
+        y[part, -1] = used[:, -1]
 
-    workers.over(len(used), rotate, GRAM_ROWS)
+    workers.over(len(system.used), rotate, GRAM_ROWS)
     return basis, y
 
 

@@ -29,7 +29,11 @@ class Workers:
 
     def __init__(self, device: torch.device, threads: int = 1) -> None:
         self.device = device
-        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+        self._pool, self._aside = (
+            ThreadPoolExecutor(size, initializer=torch.set_num_threads, initargs=(1,))
+            for size in (threads, 1)
+        )
+        self._overlaps = device.type == "cpu" and threads > 1
 
     def __enter__(self) -> "Workers":
         self._callers_threads = torch.get_num_threads()
@@ -38,6 +42,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+        self._aside.shutdown()
         torch.set_num_threads(self._callers_threads)
 
     def over(
@@ -46,6 +51,13 @@ class Workers:
         if self.device.type != "cpu" or rows <= size:
             return [work(slice(0, rows))]
         return self.each(work, [slice(at, min(at + size, rows)) for at in range(0, rows, size)])
+
+    def both(self, one: Callable[[], Result], other: Callable[[], Result]) -> tuple[Result, Result]:
+        """Side by side, since a small step has too few blocks to keep the threads busy."""
+        if not self._overlaps:
+            return one(), other()
+        started = self._aside.submit(other)
+        return one(), started.result()
 
     def each(self, work: Callable[..., Result], items: Iterable[object]) -> list[Result]:
         return list(self._pool.map(work, items))
