@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 # Python runs a loop over this many items in less time than Numba takes to load.
 FEW_ITEMS = 100_000
+# The single-precision numbers in a cache line.
+LINE = 16
 
 
 def _numba() -> Any:

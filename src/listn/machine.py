@@ -1,15 +1,28 @@
-"""Facts about this process."""
+"""This process, and the cores and GPUs that it may use."""
 
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
+from typing import TypeVar
 
+T = TypeVar("T")
 _NUMERIC = ("numpy", "scipy", "polars", "pyarrow", "pandas", "torch", "numba", "sklearn")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """Each is made in another thread, while the one before is used. None may be None."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def library_versions() -> dict[str, str]:

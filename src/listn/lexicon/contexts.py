@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
+from listn.text.counting import count_by_group
 from listn.values import Stream, Vocabulary, unit_length
 
 SAMPLED_USES = 150
@@ -85,11 +85,13 @@ def context_vectors(uses: Uses, by_place: bool) -> np.ndarray:
     around = uses.around[:, REACH - 2 : REACH + 2] if by_place else uses.around
     size = CONTEXT_WORDS // 4 if by_place else CONTEXT_WORDS
     # The edge of the post is a context too.
-    counts = sparse.csr_array((uses.words, CONTEXT_WORDS), dtype=np.float32)
+    ids = np.empty(around.shape, np.int16)
     for place, context in enumerate(around.T):
         kept = (context < size - 1) & (by_place | (context >= 0))
-        cells = (uses.word[kept], context[kept] + 1 + size * place * by_place)
-        counts += sparse.csr_array((np.ones(kept.sum(), np.float32), cells), shape=counts.shape)
+        ids[:, place] = np.where(kept, context + 1 + size * place * by_place, CONTEXT_WORDS)
+    lengths = np.full(len(ids), len(ids.T))
+    counts = count_by_group(ids.ravel(), lengths, CONTEXT_WORDS + 1, uses.word, uses.words)
+    counts = counts[:, :-1].astype(np.float32)
     # The power keeps rare contexts from counting too much (Levy, Goldberg and Dagan 2015).
     common = counts.sum(axis=0) ** 0.75
     expected = (

@@ -44,18 +44,19 @@ ENGLISH_BEFORE = {
 def _of_users(
     counts: Mapping[str, Counts], vocabulary: Vocabulary, excess: np.ndarray, written: np.ndarray
 ) -> Columns:
-    # Users by words: the count, and the number of steps with any.
-    uses, steps = (sparse.csr_array(vocabulary.shape, dtype=np.int32) for _ in range(2))
+    # Users by words. One sum holds both the count and, in its upper half, the steps with any.
+    uses, one_step = sparse.csr_array(vocabulary.shape, dtype=np.int64), np.int64(2**32)
     count, users = (vocabulary.words[name].to_numpy() for name in ("count", "users"))
     busiest = np.zeros(len(count))
     for counted in counts.values():
         step = sparse_matrix(counted.content, vocabulary.shape, "count")
-        uses += step
         busiest = np.maximum(
             busiest, step.sum(axis=0) - count * counted.presence["tokens"].sum() / written.sum()
         )
-        step.data[:] = 1
-        steps += step
+        step.data = step.data + one_step
+        uses += step
+    returning = np.bincount(uses.indices[uses.data >= 2 * one_step], minlength=len(count))
+    uses.data = (uses.data % one_step).astype(np.int32)
     heaviest = np.zeros(len(count), np.int32)
     np.maximum.at(heaviest, uses.indices, uses.data)
     taste = uses @ excess / (written + PRIOR_TOKENS)
@@ -69,7 +70,7 @@ def _of_users(
     return {
         "users": np.log(users / np.median(users)),
         "uses_each": np.log(count / users),
-        "returning": np.log1p(np.bincount(steps.indices[steps.data > 1], minlength=len(count))),
+        "returning": np.log1p(returning),
         "one_person": heaviest / count,
         "one_step": busiest / count,
         "company": of_its_users(taste),

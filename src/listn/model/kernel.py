@@ -5,11 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from listn.compiled import vectorised
+from listn.compiled import LINE, prefetcher, vectorised
 
 # Long rows pass over `y` together, a tile at a time, so that it is read from the cache. A tile has
 # at least this many rows of `y`, and this many cells of an average row.
 TILE_ROWS, TILE_CELLS = 8192, 128
+# A row of `y` is fetched this many cells before its turn.
+AHEAD = 8
+_prefetch = prefetcher()
 
 
 @cache
@@ -45,6 +48,10 @@ def kernel_for(width: int) -> Callable[..., None]:
                 reached[row] = end
                 # Four cells at a time, so that their reads from memory overlap.
                 while cell + 4 <= end:
+                    soon = min(cell + AHEAD, len(columns) - 4)
+                    for later in range(soon, soon + 4):
+                        for k in range(0, width, LINE):
+                            _prefetch(y.ctypes.data + y.itemsize * (columns[later] * width + k))
                     y0, y1 = y[columns[cell]], y[columns[cell + 1]]
                     y2, y3 = y[columns[cell + 2]], y[columns[cell + 3]]
                     d0 = d1 = d2 = d3 = zero

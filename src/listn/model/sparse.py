@@ -8,10 +8,8 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from listn.compiled import LINE
 from listn.model.kernel import kernel_for
-
-# A cache line of single-precision numbers.
-ALIGNMENT = 16
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Rows:
 
 
 def padded_width(columns: int) -> int:
-    return -(-columns // ALIGNMENT) * ALIGNMENT
+    return -(-columns // LINE) * LINE
 
 
 def product(rows: Rows, a: float, b: float, x: Tensor, y: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from listn.compiled import prefetcher, vectorised
+from listn.compiled import LINE, prefetcher, vectorised
 from listn.values import Stream
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ SATURATED, SIGMOID_STEPS = 6, 1000
 # The rate is constant within a piece of about this many words.
 PIECE_WORDS = 100_000
 NOISE_BITS = 20
-# In numbers: a cache line, and the step of a vectorised loop.
-LINE, PADDING = 16, 64
+# The step of a vectorised loop, in numbers.
+PADDING = 64
 # A word's vectors are fetched this many places before its turn.
 AHEAD = 8
 _prefetch = prefetcher()

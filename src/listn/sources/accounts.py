@@ -26,7 +26,8 @@ def _summed(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 class AccountTally:
     def __init__(self) -> None:
-        self._parts = [pl.DataFrame(schema=TALLIED)]
+        # Apart, since another thread adds the listed ones.
+        self._parts, self._listed = [pl.DataFrame(schema=TALLIED)], list[pl.DataFrame]()
 
     def add(self, batch: pl.DataFrame) -> None:
         self._parts.append(batch.group_by(_KEY).agg(posts=pl.len().cast(pl.Int64)))
@@ -42,13 +43,13 @@ class AccountTally:
             for field in _LISTED_NAMES
             if isinstance(name := value_at(person, field), str) and name
         }
-        self._parts.append(pl.DataFrame(list(rows), TALLIED, orient="row"))
+        self._listed.append(pl.DataFrame(list(rows), TALLIED, orient="row"))
 
     def add_file(self, path: Path) -> None:
         self.add_listed(one for _, one in Document(path).records() if isinstance(one, dict))
 
     def total(self) -> pl.DataFrame:
-        return _summed(self._parts).drop_nulls("author").sort(_KEY)
+        return _summed(self._parts + self._listed).drop_nulls("author").sort(_KEY)
 
 
 def known_accounts(tallies: Iterable[pl.DataFrame]) -> pl.DataFrame:

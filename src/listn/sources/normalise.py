@@ -91,6 +91,8 @@ def convokit_threads(path: Path) -> pl.DataFrame | None:
 def _refuse_rounded(batch: pl.DataFrame, role: str, paths: Sequence[Path]) -> None:
     """Rounding gives different people, posts or threads the same id."""
     value = pl.col(role).str.strip_chars()
+    if not batch.select(value.str.contains(r"^[0-9][0-9.,eE+]{3,}$").any()).item():
+        return
     # One long id may end in zeros by chance, but not all of them.
     is_long = value.str.contains(_LONG_NUMBER)
     in_full = (

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from listn.machine import ahead
 from listn.messages import InputError, listing, log, notice
 from listn.periods import span
 from listn.sources.accounts import AccountTally
@@ -167,18 +168,14 @@ class PostReader:
         if empty:
             notice(f"These files hold no posts: {listing(empty, 3)}.")
 
-    def _placed(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
+    def _gathered(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
+        """Frames of one kind, joined into batches."""
         held: defaultdict[_Kind, list[pl.DataFrame]] = defaultdict(list)
         rows = size = 0.0
 
         def release() -> Iterator[tuple[_Kind, pl.DataFrame]]:
-            while held:
-                kind = next(iter(held))
-                threads = self._threads if kind.match.layout.name == "ConvoKit" else None
-                yield (
-                    kind,
-                    place(pl.concat(held.pop(kind), rechunk=True), kind.match, self.paths, threads),
-                )
+            for kind in list(held):
+                yield kind, pl.concat(held.pop(kind), rechunk=True)
 
         for kind, frame in self._frames():
             held[kind].append(frame)
@@ -187,6 +184,11 @@ class PostReader:
                 yield from release()
                 rows = size = 0
         yield from release()
+
+    def _placed(self) -> Iterator[tuple[_Kind, pl.DataFrame]]:
+        for kind, batch in ahead(self._gathered()):
+            threads = self._threads if kind.match.layout.name == "ConvoKit" else None
+            yield kind, place(batch, kind.match, self.paths, threads)
 
     @cached_property
     def _threads(self) -> pl.DataFrame | None:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from listn.machine import ahead
 from listn.store.paths import RESULTS, SCRATCH
 from listn.store.whole import replacing
 from listn.text.spreadsheet import FORMULA
@@ -33,7 +34,7 @@ def _write_batches(batches: Iterable[pl.DataFrame], path: Path, **options: Any) 
     import pyarrow.parquet as pq
 
     # Polars' own form of strings saves copying every post.
-    tables = (batch.to_arrow(compat_level=pl.CompatLevel.newest()) for batch in batches)
+    tables = ahead(batch.to_arrow(compat_level=pl.CompatLevel.newest()) for batch in batches)
     first, rows = next(tables), options.pop("rows", None)
     with pq.ParquetWriter(path, first.schema, store_schema=False, **options) as writer:
         writer.write_table(first, rows)
