@@ -17,6 +17,7 @@ from listn.simulation.world import build_world
 from listn.store import slots
 from listn.usage.compare import Sides
 from listn.usage.contrast import contrast, discoveries
+from listn.usage.distinctive import _by_people
 from listn.usage.moments import moments
 from listn.usage.subgroups import variance_explained
 from listn.usage.trends import find_trends
@@ -235,3 +236,16 @@ def test_a_break_in_one_community_is_named_and_a_new_forums_word_has_no_trend(ca
     word = listn.fit(pl.DataFrame(posts), **TINY).lexicon().loc["lateword"]
     assert "broken has far less text in 2018-06" in capsys.readouterr().err
     assert np.isnan(word["trend"]) and word["course"] == "steady"
+
+
+def test_people_count_once_and_against_those_who_write_as_much():
+    # Word 0: five of side 0's light writers and one of side 1's. Word 1: the four heavy writers.
+    user = np.arange(24)
+    is_heavy, sides = user >= 20, ((user >= 5) & (user < 20)).astype(int)
+    words = np.select([user < 6, is_heavy], [0, 1], 2).astype(np.uint16)
+    posts = pl.DataFrame(
+        {"user": user, "thread": user, "entries": 1, "tokens": np.where(is_heavy, 9000, 10)}
+    )
+    stream = Stream(words, posts)
+    z, _ = _by_people(stream, sides, moments(stream, sides, 2, 3))
+    assert z[:2] == pytest.approx([np.sqrt(2 * (5 * np.log(5 / 1.5) + np.log(1 / 4.5))), 0])

@@ -69,9 +69,8 @@ def _usage(
     names = sizes["category"].filter(~is_small(sizes["people"].to_numpy(), min_members))
     sides = places_in(posts["category"], names) % (len(names) + 1)  # -1 becomes the last
     is_term = words.is_in(terms.implode())
-    tables = profiles(
-        moments(stream, sides, len(names) + 1, len(words)), is_term.to_numpy(), min_members
-    )
+    counted = moments(stream, sides, len(names) + 1, len(words))
+    tables = profiles(stream, sides, counted, is_term.to_numpy(), min_members)
     parts = (
         table.with_columns(word=words, category=pl.lit(name)).filter(is_term)
         for name, table in zip(names, tables, strict=False)
