@@ -1,6 +1,7 @@
 """Running the workflow for a benchmark, and printing what was measured."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import time
@@ -12,7 +13,13 @@ from typing import Any
 import psutil
 import yaml
 
+from listn.store.paths import PROJECT
+
 CORES = 2
+# As it was before any benchmark limited its own threads. Jobs look for `python` on the path.
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Cost:
 def measure_command(command: Sequence[str], folder: Path) -> Cost:
     began, total, largest = time.perf_counter(), 0, 0
     with (folder / "output.log").open("w") as output:
-        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output)
+        process = psutil.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=output, stderr=output)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 sizes = [
@@ -44,10 +51,12 @@ def listn(folder: Path, *arguments: str) -> Cost:
     return measure_command([sys.executable, "-m", "listn.cli", *arguments], folder)
 
 
-def build(folder: Path, settings: dict[str, Any], *targets: str) -> Cost:
+def build(folder: Path, settings: dict[str, Any], *targets: str, checkout: Path = PROJECT) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
-    return listn(folder, "run", "--cores", str(CORES), *(f"results/{name}" for name in targets))
+    command = [sys.executable, "-m", "snakemake", *(f"results/{name}" for name in targets)]
+    command += ["--snakefile", str(checkout / "Snakefile"), "--cores", str(CORES)]
+    return measure_command([*command, "--configfile", "config.yaml"], folder)
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

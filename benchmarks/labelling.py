@@ -16,23 +16,34 @@ from ranking import all_evidence, precision, train
 LABELS = 300
 
 
-def review(table: pl.DataFrame) -> dict[str, float]:
+def label(table: pl.DataFrame, family: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The rows that are labelled; those that still wait; and the terms expected among these."""
     learner = Learner(table, table["score"].to_numpy())
     judged = np.flatnonzero(table["judged"].is_not_null())
     is_term = table["judged"].eq_missing("term").to_numpy()
-    family = table["head"].rank("dense").to_numpy()[judged]
     done = np.zeros(0, int)
-    for _ in range(LABELS + 1):
+    while True:
         odds = learner.log_odds(judged[done], is_term[judged[done]])
-        order, estimate = waiting(odds[judged], family, done)
+        order, estimate = waiting(odds[judged], family[judged], done)
+        if len(done) == LABELS:
+            return judged[done], judged[order], estimate
         done = np.append(done, order[0])
-    accepted = done[:-1][is_term[judged[done[:-1]]]]
+
+
+def review(table: pl.DataFrame) -> dict[str, float]:
+    is_term = table["judged"].eq_missing("term").to_numpy()
+    family = table["head"].rank("dense").to_numpy()
+    done, left, estimate = label(table, family)
+    accepted = done[is_term[done]]
     return {
         "Terms among the lexicon's first 300": LABELS * precision(table, "score"),
-        "Accepted in 300 labels": len(accepted),
-        "Terms in their families": is_term[judged][np.isin(family, family[accepted])].sum(),
-        "Judged families left: estimated terms": estimate,
-        "Judged families left: true terms": is_term[judged[order]].sum(),
+        "Terms found, if each form took a label": is_term[
+            label(table, np.arange(table.height))[0]
+        ].sum(),
+        "Families accepted": len(accepted),
+        "Terms in those families": is_term[np.isin(family, family[accepted])].sum(),
+        "Families left that are terms: estimated": estimate,
+        "The same: true": is_term[left].sum(),
     }
 
 

@@ -1,4 +1,4 @@
-"""Each stage beside its peer, in one run, on a simulated corpus of the paper's size."""
+"""Each job and stage beside its peers, in one run."""
 
 import argparse
 import json
@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
+
 # Stages are compared core for core, and Polars reads this when it is imported.
 os.environ["POLARS_MAX_THREADS"] = "1"
 
@@ -18,23 +20,22 @@ import polars as pl
 import torch
 
 import peers
-from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
 from listn.corpus.steps import tokenise_posts
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
 from listn.model.devices import choose_device
 from listn.model.least_squares import Update
-from listn.model.objective import Factors, Objective, filled_rows
+from listn.model.objective import Objective, filled_rows
 from listn.model.workers import Workers
 from listn.settings import Adam, validated
 from listn.sources.posts import PostReader
 from listn.store.formats import Folder
 from listn.store.paths import BOTS
 from listn.text.tokeniser import Tokeniser
+from reviewing import reviewing
 from solvers import stored_steps
 
 Row = list[object]
-SAMPLE_POSTS = 50_000
 OBJECTIVE = Objective(100, 3, 10, 0.01)
 
 
@@ -51,14 +52,16 @@ def alone(name: str, cost: Cost) -> Row:
     ]
 
 
-def counting_time(posts: Path) -> float:
-    """NLTK's time for the whole file, from evenly spaced posts."""
-    total = pl.scan_parquet(posts).select(pl.len()).collect().item()
-    every = max(total // SAMPLE_POSTS, 1)
+def counting_time(posts: Path, every: int = 1) -> float:
+    """NLTK's time for the whole file, or as scaled up from every nth post."""
     sample = pl.scan_parquet(posts).select("body").gather_every(every).collect(engine="streaming")
-    return float(
-        seconds(lambda: peers.nltk_counts(sample["body"].to_list())) * total / sample.height
-    )
+    return every * seconds(lambda: peers.nltk_counts(sample["body"].fill_null("").to_list()))
+
+
+def in_a_new_process(code: str, folder: Path) -> Cost:
+    """So that imports count."""
+    path = f"import sys; sys.path.append({str(Path(__file__).parent.resolve())!r})"
+    return measure_command([sys.executable, "-c", f"{path}; {code}"], folder)
 
 
 class Bench:
@@ -81,43 +84,80 @@ class Bench:
             "model": {"device": options.device},
         }
 
-    def lexicon(self) -> Iterator[Row]:
-        shutil.rmtree(self.run, ignore_errors=True)
-        cost = build(self.run, self.settings, "lexicon.csv")
-        yield compared("Posts to lexicon.csv", cost.seconds, counting_time(self.posts))
-        yield alone("The same", cost)
-        yield alone("Nothing to do", build(self.run, self.settings, "lexicon.csv"))
+    def _afresh(
+        self, name: str, settings: dict[str, Any], target: str, folder: Path
+    ) -> Iterator[Row]:
+        """Beside the earlier release, if there is one."""
+        shutil.rmtree(folder, ignore_errors=True)
+        self.last = build(folder, settings, target)
+        yield alone(name, self.last)
+        if self.options.earlier:
+            shutil.rmtree(other := self.work / "earlier", ignore_errors=True)
+            before = build(other, settings, target, checkout=self.options.earlier.resolve())
+            title = f"- against the earlier release ({before.gigabytes:.1f} GB)"
+            yield compared(title, self.last.seconds, before.seconds)
 
-    def table2(self) -> Iterator[Row]:
-        shutil.rmtree(self.run, ignore_errors=True)
-        yield alone("Posts to table2.csv", build(self.run, self.settings, "table2.csv"))
-        yield alone("Nothing to do", build(self.run, self.settings, "table2.csv"))
-
-    def others(self) -> Iterator[Row]:
-        build(self.run, self.settings, "table2.csv", "lexicon.csv")
-        for name in (
-            "significance.csv",
-            "annotation/sheet.xlsx",
-            "figure1.png",
-            "figure2.png",
-            "report.html",
-        ):
-            yield alone(f"Then {name}", build(self.run, self.settings, name))
-        for word in pl.read_csv(self.run / "results/lexicon.csv")["word"].gather([0, -1]):
-            yield alone("listn examples", listn(self.run, "examples", word))
-
-    def real(self) -> Iterator[Row]:
-        for posts in self.options.corpus:
-            folder = self.work / "real"
-            shutil.rmtree(folder, ignore_errors=True)
-            settings = {"corpus": {"paths": [str(posts.resolve())]}, "filters": {"min_users": 11}}
-            cost = build(folder, settings, "lexicon.csv")
-            yield compared(
-                f"Posts to lexicon.csv, {posts.parent.name}", cost.seconds, counting_time(posts)
+    def first(self) -> Iterator[Row]:
+        # The first time, Numba compiles.
+        for _ in range(2):
+            yield from self._afresh(
+                "The README's command", {"language": "en"}, "table2.csv", self.work / "small"
             )
 
+    def real(self) -> Iterator[Row]:
+        for path, min_steps, min_users in self.options.corpus:
+            posts, filters = (
+                Path(path).resolve(),
+                {"min_steps": int(min_steps), "min_users": int(min_users)},
+            )
+            settings, name = (
+                {"corpus": {"paths": [str(posts)]}, "filters": filters},
+                posts.parent.name,
+            )
+            yield from self._afresh(
+                f"{name}: lexicon.csv", settings, "lexicon.csv", self.work / "small"
+            )
+            fit = in_a_new_process(
+                f"import listn; listn.fit({str(posts)!r}, filters={filters})", self.work
+            )
+            yield alone(f"{name}: listn.fit", fit)
+            yield compared("- against NLTK's counting", fit.seconds, counting_time(posts))
+            for peer in ("scattertext_terms", "fighting_words"):
+                cost = in_a_new_process(f"import peers; peers.{peer}({str(posts)!r})", self.work)
+                yield compared(f"- against {peer}", fit.seconds, cost.seconds)
+
+    def table2(self) -> Iterator[Row]:
+        """The earlier release is left out, since it takes a quarter of an hour."""
+        shutil.rmtree(self.run, ignore_errors=True)
+        yield alone("Posts to table2.csv", build(self.run, self.settings, "table2.csv"))
+
+    def lexicon(self) -> Iterator[Row]:
+        yield from self._afresh("Posts to lexicon.csv", self.settings, "lexicon.csv", self.run)
+        title = "- against NLTK's counting, scaled up from every 80th post"
+        yield compared(title, self.last.seconds, counting_time(self.posts, 80))
+        yield alone("Nothing to do", build(self.run, self.settings, "lexicon.csv"))
+
+    def tenfold(self) -> Iterator[Row]:
+        build(self.run, self.settings, "lexicon.csv")
+        in_a_new_process("import tenfold; tenfold.copy_users()", self.run)
+        cost = in_a_new_process("import tenfold; tenfold.fit()", self.run)
+        yield alone("Two sweeps of a fit, with each user copied ten times", cost)
+
+    def others(self) -> Iterator[Row]:
+        build(self.run, self.settings, "lexicon.csv")
+        for word in pl.read_csv(self.run / "results/lexicon.csv")["word"].gather([0, -1]):
+            yield alone("listn examples", listn(self.run, "examples", word))
+        for sides in (["baking1", "baking2"], ["subgroup:1", "subgroup:2"], ["subgroup:1"]):
+            cost = min(
+                (listn(self.run, "compare", *sides) for _ in range(3)), key=lambda one: one.seconds
+            )
+            yield alone(f"listn compare {' '.join(sides)}", cost)
+        for name, took in reviewing(self.run).items():
+            yield [f"listn review: {name}", f"{took:.3f} s", "", ""]
+        yield alone("Then glossary.csv", build(self.run, self.settings, "glossary.csv"))
+
     def tokenise(self) -> Iterator[Row]:
-        for path in (self.posts, *self.options.corpus):
+        for path in (self.posts, *(Path(path) for path, *_ in self.options.corpus)):
             frame = pl.read_parquet(path, n_rows=450_000).with_row_index("record")
             frame = frame.rename({"body": "text", "subreddit": "community", "created_utc": "time"})
             posts = frame.with_columns(source=0).lazy()
@@ -147,10 +187,8 @@ class Bench:
         torch.set_num_threads(1)
         steps, workers = stored_steps(self.run), Workers(choose_device(self.options.device), CORES)
         matrix = steps[-1][0][np.flatnonzero(filled_rows(steps[-1][0]))]
-        users, words = (
-            0.05 * torch.randn(1, size, 101).to(workers.device) for size in matrix.shape
-        )
-        sweeper, factors = Sweeper([[matrix]], OBJECTIVE, workers), Factors(users, [words])
+        sweeper = Sweeper([[matrix]], OBJECTIVE, workers)
+        factors = sweeper.start([0.05 * torch.randn(matrix.shape[1], 101).to(workers.device)])
         ours = seconds(lambda: sweeper.sweep(factors, Update(0.01, 3, 1)), 5)
         name = f"One sweep of 3 CG steps, {matrix.shape}, {matrix.nnz:,} cells"
         yield compared(name, ours, min(peers.implicit_sweeps(matrix, 100, CORES, 5)))
@@ -165,12 +203,12 @@ class Bench:
 
         ours = seconds(train, 2) / len(batches)
         torch.set_num_threads(CORES)
-        peer, (step, rows) = peers.GatherAdam(len(steps), steps[0][0].shape, 100), batches[0]
+        peer, (step, rows) = peers.GatherAdam(1, steps[0][0].shape, 100), batches[0]
         targets = torch.from_numpy(steps[step][0][rows].toarray())
         yield compared(
-            "One adam step",
+            "One adam step, on one month's tables",
             ours,
-            seconds(lambda: peer.train(step, torch.from_numpy(rows), targets), 3),
+            seconds(lambda: peer.train(0, torch.from_numpy(rows), targets), 3),
         )
 
 
@@ -199,13 +237,28 @@ def write_dump(posts: Path, path: Path, records: int) -> None:
 
 
 def main() -> None:
-    stages = ("lexicon", "real", "tokenise", "dump", "solvers", "table2", "others")
+    stages = (
+        "first",
+        "real",
+        "table2",
+        "lexicon",
+        "others",
+        "tokenise",
+        "dump",
+        "solvers",
+        "tenfold",
+    )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the runs")
     parser.add_argument("--stages", nargs="+", choices=stages, default=stages)
     parser.add_argument(
-        "--corpus", type=Path, nargs="*", default=[], help="real posts.parquet files"
+        "--corpus",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("POSTS", "MIN_STEPS", "MIN_USERS"),
     )
+    parser.add_argument("--earlier", type=Path, help="a checkout of an earlier release, as a peer")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--posts", type=int, default=4_000_000)
     parser.add_argument("--users", type=int, default=41_000)

@@ -1,11 +1,15 @@
 """The workflow on a user's own files: awkward ones, bad ones, and the paper's settings."""
 
+import json
+
+import pandas as pd
 import polars as pl
 import pytest
 import yaml
+from sklearn.metrics import average_precision_score
 
 import listn
-from support import APRIL, ROOT, TINY, Project, comment, merged, ndjson, simulated_files
+from support import APRIL, ROOT, TINY, Project, comment, merged, ndjson, rules_run, simulated_files
 
 OWN = merged(TINY, {"corpus": {"paths": ["posts.ndjson"]}, "filters": {"min_users": 1}})
 
@@ -73,6 +77,30 @@ def test_the_papers_settings_on_the_layout_of_ribeiro_et_al(tmp_path):
     project = Project(tmp_path, merged(merged(paper, TINY), own))
     project.build("table2.csv", "table3.csv", "tuning.csv")
     assert "epoch 3, held-out loss" in (project.results / "logs/fit/listn-c.log").read_text()
-    assert project.table("table2.csv")["ap"].is_between(0, 1).sum() == 25
+    table, scores = project.table("table2.csv"), project.table("scores.parquet")
+    labelled = pl.read_csv(tmp_path / "labels.csv").join(scores, on="word")
+    ap = {
+        f"{model}/{method}": value for model, method, value in table.select(pl.nth(0, 1, 2)).rows()
+    }
+    assert len(ap) == 25 and ap["baseline/npmi"] > 1.2 * labelled["label"].mean()
+    for method, value in ap.items():
+        if "random" not in method:
+            expected = average_precision_score(labelled["label"], labelled[method])
+            assert value == pytest.approx(expected, abs=1e-6), method
+    record = json.loads((project.results / "model/listn-ca/fit.json").read_text())
+    assert record["losses"] == sorted(record["losses"], reverse=True)
+    assert record["settings"]["adam"]["penalty_per_batch"] and record["settings"]["lambda1"] == 1
+    assert project.table("tuning.csv")["simulated"].to_list() == [False, False]
     assert project.table("tuning.csv")["held_out_loss"].n_unique() == 2
     assert project.table("table3.csv").height == 4
+
+
+def test_a_long_history_in_several_jobs_gives_what_the_library_gives(tmp_path):
+    simulated_files(tmp_path, months=28)
+    settings = merged(TINY, {"corpus": {"step": "week"}, "model": {"als": {"max_sweeps": 2}}})
+    project = Project(tmp_path, merged(settings, {"corpus": {"paths": ["posts.parquet"]}}))
+    assert rules_run(project.build("lexicon.csv")).count("tokenise") == 2
+    stored, own = listn.load_run(tmp_path), listn.fit(tmp_path / "posts.parquet", **settings)
+    pd.testing.assert_frame_equal(stored.lexicon(), own.lexicon())
+    word = own.lexicon().index[0]
+    assert len(own.steps) > 100 and stored.examples(word) == own.examples(word)

@@ -9,6 +9,7 @@ import pytest
 
 from listn.corpus.content import step_stream
 from listn.evaluation.metrics import measure
+from listn.lexicon import neighbours
 from listn.lexicon.acronyms import find_expansions
 from listn.lexicon.families import find_heads
 from listn.lexicon.model import MODEL_FILE, assess, shipped_model, tree_effects
@@ -157,3 +158,18 @@ def test_seeds_that_mean_nothing_do_no_harm():
     seeds, none = np.arange(len(truth)) % 25 == 0, np.zeros_like(truth)
     plain, seeded = recommend(signals, none, none), recommend(signals, seeds, none)
     assert measure(seeded, truth)[0] > 0.97 * measure(plain, truth)[0]
+
+
+@pytest.mark.parametrize("candidates", [3000, 1500])
+def test_the_quick_neighbours_of_a_large_vocabulary_are_near_the_exact_ones(
+    candidates, monkeypatch
+):
+    monkeypatch.setattr(neighbours, "CANDIDATES", candidates)
+    rng = np.random.default_rng(0)
+    unit = unit_length(rng.normal(size=(3000, 8)))
+    # Each word's row of shares says which words were taken for its neighbours.
+    taken = neighbour_means(unit, np.eye(3000, dtype=np.float32), ThreadPoolExecutor(2)) > 0
+    likeness = (unit @ unit.T - 2 * np.eye(3000))[:, :candidates]
+    nearest = np.argsort(-likeness)[:, :20]
+    assert np.take_along_axis(taken, nearest, 1).all() and not taken.diagonal().any()
+    assert taken.sum(axis=1).mean() < 22

@@ -12,8 +12,10 @@ from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import cluster
 from listn.scoring.methods import METHODS, StepView
+from listn.scoring.word2vec import train_word2vec
+from listn.settings import Word2vec
 from listn.store.formats import Folder
-from listn.values import Vectors
+from listn.values import Stream, Vectors, Vocabulary, unit_length
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -97,3 +99,26 @@ def test_no_cell_of_a_table_is_a_formula(tmp_path):
         "t.csv", pl.DataFrame({"name": ["=1+1", "@a", "b"], "value": [-1, 0, 1]})
     )
     assert (tmp_path / "t.csv").read_text() == "name,value\n'=1+1,-1\n'@a,0\nb,1\n"
+
+
+def test_word2vec_repeats_and_finds_the_topics_that_gensim_finds():
+    rng, topics, size = np.random.default_rng(0), 8, 25
+    topic = np.repeat(rng.integers(topics, size=6000), 10)
+    words = np.where(rng.random(len(topic)) < 0.5, topic, rng.integers(topics, size=len(topic)))
+    words = (words * size + rng.integers(size, size=len(topic))).astype(np.uint16)
+    streams = [Stream(words, pl.DataFrame({"entries": [10] * 6000}))]
+    table = pl.DataFrame({"count": np.bincount(words)}).with_row_index("word")
+    vocabulary = Vocabulary(table, pl.DataFrame(), pl.LazyFrame(), {})
+
+    def trained(trainer):
+        settings = Word2vec(trainer=trainer, dimensions=16, epochs=15)
+        return train_word2vec(streams, vocabulary, settings)["vector"].to_numpy()
+
+    def share_in_own_topic(vectors):
+        likeness = unit_length(vectors) @ unit_length(vectors).T - 2 * np.eye(len(vectors))
+        nearest = np.argsort(-likeness)[:, :10]
+        return (nearest // size == np.arange(len(vectors))[:, None] // size).mean()
+
+    ours = trained("builtin")
+    assert np.array_equal(ours, trained("builtin"))
+    assert share_in_own_topic(ours) > 0.95 * share_in_own_topic(trained("gensim")) > 0.7

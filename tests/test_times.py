@@ -1,9 +1,10 @@
 import random
+from itertools import groupby
 
 import polars as pl
 import pytest
 
-from listn.periods import span, step_at
+from listn.periods import POSTS_FOR_A_STEP, POSTS_IN_A_JOB, batches_of, span, step_at
 from listn.sources.times import TimeReader
 from support import APRIL
 
@@ -71,3 +72,16 @@ def test_steps_hold_their_times_and_abut():
             step = step_at(second, length)
             assert step.start <= second < step.end == step_at(step.end, length).start
     assert span("2018-04") == (APRIL, APRIL + 30 * 86_400)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_steps_share_a_job_only_with_neighbours_and_only_when_small(seed):
+    rng = random.Random(seed)
+    sizes = [rng.choice([1, 300, 20_000, 400_000]) for _ in range(rng.randrange(1, 120))]
+    steps = [{"name": f"{2000 + n}-01", "posts": size} for n, size in enumerate(sizes)]
+    batches = batches_of(steps)
+    for name, together in groupby(zip(batches, steps, strict=True), key=lambda pair: pair[0]):
+        own = [step for _, step in together]
+        assert name.split("_")[0] == own[0]["name"] and name.split("_")[-1] == own[-1]["name"]
+        assert sum(step["posts"] == 400_000 for step in own) <= 1
+    assert len({*batches}) <= 1 + (sum(sizes) + POSTS_FOR_A_STEP * len(sizes)) / POSTS_IN_A_JOB

@@ -109,7 +109,11 @@ def test_planted_terms_are_recovered(project):
         (model, method): value for model, method, _, value, *_ in project.table("table2.csv").rows()
     }
     assert auroc["recommended", "default"] > auroc["baseline", "npmi"] > 0.8
-    assert auroc["listn-c", "cluster-20"] > auroc["listn-c", "community"] + 0.05
+    # Any method tells the sheet's ordinary words from slang, so the others show the difference.
+    rare = dict(
+        project.table("table2.csv").filter(model="listn-c")["method", "auroc_nonstandard"].rows()
+    )
+    assert rare["cluster-20"] > rare["community"] + 0.05
     counted = [auroc["baseline", method] for method in ("ppmi", "npmi", "log-odds", "frequency")]
     assert len({round(value, 3) for value in counted}) == 4
     assert auroc["baseline", "word2vec-bootstrap"] > auroc["baseline", "random"] + 0.1

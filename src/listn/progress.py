@@ -17,9 +17,9 @@ STAGES: dict[str, dict[str, float]] = {
     "Reading the posts": {"ingest": 2, "census": 1},
     "Finding the words": {"tokenise": 8, "find_phrases": 5, "add_phrases": 8, "vocabulary": 1},
     "Building the matrices": {"content": 3, "adjacency": 1},
-    "Training word2vec": {"word2vec": 170},
-    "Fitting the model": {"fit": 25, "shuffled": 25, "trial": 200},
-    "Scoring the words": {"signals": 3, "subgroups": 2, "kmeans": 25, "centroids": 1},
+    "Training word2vec": {"word2vec": 40},
+    "Fitting the model": {"fit": 15, "shuffled": 15, "trial": 200},
+    "Scoring the words": {"signals": 5, "subgroups": 3, "kmeans": 25, "centroids": 1},
     "Writing the results": {"table2": 0, "explorer": 0, "blank_sheet": 2},
 }
 _TITLES = {rule: title for title, rules in STAGES.items() for rule in rules}

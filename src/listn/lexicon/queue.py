@@ -15,7 +15,7 @@ from listn.lexicon.learning import FOLDS, folds_of, standardised
 from listn.lexicon.wording import SIGNALS
 
 # The prior standard deviation of each weight, in log odds.
-OF_CONSTANT, OF_SCORE, OF_SIGNAL, OF_CONTEXT, OF_EMBEDDING = 1.0, 0.2, 0.1, 1.5, 0.7
+OF_CONSTANT, OF_SCORE, OF_SIGNAL, OF_CONTEXT, OF_EMBEDDING = 1.0, 0.2, 0.2, 1.5, 0.7
 
 
 class Learner:
