@@ -20,6 +20,7 @@ import polars as pl
 import torch
 
 import peers
+from exports import write_small_files, write_telegram
 from listn.corpus.steps import tokenise_posts
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
@@ -171,16 +172,40 @@ class Bench:
         write_dump(self.posts, path, 1_000_000)
         for title, community in (("all kept", None), ("one community kept", "baking1")):
             read = partial(ingest, path, community)
-            ours, peer = seconds(read, 3), seconds(partial(peers.json_loop, path, community), 3)
+            ours, peer = seconds(read, 2), seconds(partial(peers.json_loop, path, community), 2)
             yield compared(f"Ingest 1M records of 1.4 kB, {title}", ours, peer)
-        for copies in (1, 10):
+        for copies in (1, 4):
             # Compressed frames may simply follow one another.
             longer = self.work / f"dump{copies}.ndjson.zst"
             longer.write_bytes(path.read_bytes() * copies)
-            command = [sys.executable, "-m", "listn.cli", "run", "results/ingest.json"]
-            (self.work / "config.yaml").write_text(f"corpus: {{paths: [{longer.name}]}}")
-            yield alone(f"Ingest {copies}M records", measure_command(command, self.work))
+            settings, name = (
+                {"corpus": {"paths": [str(longer)]}},
+                f"{copies}M records to ingest.json",
+            )
+            yield from self._afresh(name, settings, "ingest.json", self.work / "small")
             longer.unlink()
+
+    def exports(self) -> Iterator[Row]:
+        posts, folder = pl.read_parquet(self.posts, n_rows=200_000), self.work / "exports"
+
+        def read(path: str, target: str) -> Cost:
+            return build(
+                folder / f"study of {path}", {"corpus": {"paths": [str(folder / path)]}}, target
+            )
+
+        for files in (1, 10_000):
+            write_small_files(posts, folder / str(files), files)
+            yield alone(
+                f"200,000 posts in {files:,} JSON files, to vocabulary.parquet",
+                read(str(files), "vocabulary.parquet"),
+            )
+        for copies in (1, 10):
+            write_telegram(posts, folder / f"result{copies}.json", copies)
+            yield alone(
+                f"Ingest one Telegram file of {copies * posts.height:,} posts",
+                read(f"result{copies}.json", "ingest.json"),
+            )
+        shutil.rmtree(folder)
 
     def solvers(self) -> Iterator[Row]:
         build(self.run, self.settings, "lexicon.csv")
@@ -245,6 +270,7 @@ def main() -> None:
         "others",
         "tokenise",
         "dump",
+        "exports",
         "solvers",
         "tenfold",
     )

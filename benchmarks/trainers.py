@@ -22,7 +22,7 @@ def main() -> None:
     corpora = parse_corpora(__doc__)
     tables = (
         pl.read_parquet(one.source / "posts.parquet").with_columns(
-            one.name + pl.col("author", "id").cast(pl.String)
+            pl.col("author", "id").cast(pl.String) + one.name
         )
         for one in corpora
     )

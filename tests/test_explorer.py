@@ -117,6 +117,7 @@ def test_no_chart_contradicts_its_text(report):
     assert named and all(term["subgroups"][term["subgroup"] - 1] not in (0, -1) for term in named)
     steps = data["parts"]["steps"]
     for term in terms:
+        assert max(term["steps"]) > 0 or -2 in term["steps"] or "2018" not in term["story"]
         assert term["origin"] != "from the start" or term["steps"][0] != 0
         assert "no sure change" not in term["story"] or term["trend_low"] * term["trend_high"] <= 0
     for term in (term for term in terms if min(term["steps"]) >= 0):
@@ -141,6 +142,14 @@ def test_a_chart_is_saved_with_its_title_and_legend_and_marks_what_is_hidden(ope
     chart.get_by_text("Table").click()
     cells = chart.locator("td:last-child").all_inner_texts()
     assert [cell == "hidden" for cell in cells] == [count < 0 for count in term["steps"]]
+
+
+@pytest.mark.parametrize("width", [1024, 1366, 1400, 1920])
+def test_no_card_cuts_off_its_figures(open_page, report, width):
+    page = open_page(f"{report.as_uri()}#view=change")
+    page.set_viewport_size({"width": width, "height": 800})
+    beyond = "tables => tables.map((one) => one.scrollWidth - one.clientWidth)"
+    assert set(page.locator(".card .scroll").evaluate_all(beyond)) == {0}
 
 
 HOSTILE = "</script><img src=x onerror=throw(1)>{{script}}"

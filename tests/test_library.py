@@ -9,8 +9,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import yaml
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import listn
+from listn.pipeline import _side_by_side
 from support import ENV, ROOT, TINY, Project, comment
 
 # An invented study as release 0.1.0 left it, with its config and a filled sheet.
@@ -130,3 +132,10 @@ def test_the_notebook_runs_and_shows_progress(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "docs/notebook.ipynb", 4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     assert "[####" in str(notebook) and (tmp_path / "my-study/results/lexicon.csv").exists()
+
+
+def test_side_by_side_work_takes_its_sums_on_one_thread():
+    found = []
+    with threadpool_limits(1):
+        _side_by_side(lambda: found.extend(one["num_threads"] for one in threadpool_info()))
+    assert set(found) == {1}

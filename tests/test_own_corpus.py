@@ -9,7 +9,18 @@ import yaml
 from sklearn.metrics import average_precision_score
 
 import listn
-from support import APRIL, ROOT, TINY, Project, comment, merged, ndjson, rules_run, simulated_files
+from support import (
+    APRIL,
+    ENV,
+    ROOT,
+    TINY,
+    Project,
+    comment,
+    merged,
+    ndjson,
+    rules_run,
+    simulated_files,
+)
 
 OWN = merged(TINY, {"corpus": {"paths": ["posts.ndjson"]}, "filters": {"min_users": 1}})
 
@@ -104,3 +115,9 @@ def test_a_long_history_in_several_jobs_gives_what_the_library_gives(tmp_path):
     pd.testing.assert_frame_equal(stored.lexicon(), own.lexicon())
     word = own.lexicon().index[0]
     assert len(own.steps) > 100 and stored.examples(word) == own.examples(word)
+
+
+def test_a_fault_in_snakemake_itself_is_not_silent(tmp_path):
+    project = Project(tmp_path, merged(TINY, {"clusters": {"k": list(range(1, 120))}}))
+    code, output = project.attempt("scores.parquet", env=ENV | {"LISTN_DETAILS": ""})
+    assert code and "name too long" in output

@@ -205,7 +205,7 @@ def test_two_annotators_agree_and_settle(open_page, serve, folder):
     for number in range(4):
         word = page.inner_text("#asked")
         press(page, "n" if word == disputed else words[word], number + 1)
-    page.get_by_role("link", name="Agreement").click()
+    page.get_by_role("link", name="Agreement", exact=True).click()
     # They agree on 3 of 4, and would on half by chance.
     expect(page.locator("#view")).to_contain_text(re.compile(r"first and second\s*4\s*0\.50"))
     expect(page.locator("#disputes tbody tr")).to_have_count(1)

@@ -123,7 +123,7 @@ def tag(options: argparse.Namespace) -> None:
     print(
         f"{whole['posts_with'].sum():,} of {whole['posts'].sum():,} posts use a term, "
         f"{whole['count'].sum():,} times in all. Wrote {output}, and {totals} by community and "
-        f"{study.settings.corpus.step}."
+        f"{study.settings.corpus.step}. Both describe single posts, so treat them like the corpus."
     )
 
 

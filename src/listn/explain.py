@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from listn.corpus.concordance import find_uses
-from listn.lexicon.story import story
+from listn.lexicon.story import overuse, story
 from listn.lexicon.wording import KINDS
 from listn.messages import listing
 from listn.store import slots
@@ -87,13 +87,13 @@ def explain(study: Study, word: str, term: str) -> str:
         return "Not in the lexicon. " + _missing(study, term)
     table = study.get(slots.LEXICON).evidence
     row = table.filter(word=term).row(0, named=True)
+    unlisted = study.get(slots.VOCABULARY).summary.get("unlisted_rate", 0)
     kind = ("standard" if row["standard"] else "non-standard") + ", already known" * row["known"]
     kind += f"; probably {KINDS[row['kind']]}" if "kind" in row else ""
     return "\n".join(
         [
             f"{term}: rank {row['rank']:,} of {table.height:,}, score {row['score']:.2f} ({kind})",
-            f"Used {row['count']:,} times by {row['users']:,} users: {row['ratio']:,.1f} times its "
-            "background rate.",
+            f"Used {row['count']:,} times by {row['users']:,} users. {overuse(row, unlisted)}",
             story(row),
             *[f"Its annotators' verdict: {row.get('label')}."] * bool(row.get("label")),
             *_relatives(row, table),

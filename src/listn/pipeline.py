@@ -92,8 +92,11 @@ def make(study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
 
 
 def _side_by_side(*work: Callable[[], object]) -> None:
-    """Whatever two of them need must have been made, or it would be made twice."""
-    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE)) as pool:
+    """Whatever two of them need must have been made, or it would be made twice. Each must be
+    short, since an interrupt waits for it."""
+    # OpenMP's limit holds only for the thread that sets it.
+    one_thread = partial(threadpool_limits, 1, "openmp")
+    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE), initializer=one_thread) as pool:
         list(pool.map(lambda one: one(), work))
 
 
@@ -106,8 +109,9 @@ def make_lexicon(study: Study) -> None:
     after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
     stages: dict[str, Callable[[], object]] = {
         "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
-        "ingest": lambda: _side_by_side(study.posts, partial(study.get, slots.LANGUAGES)),
+        "ingest": study.posts,
         "census": lambda: (study.get(slots.CENSUS), study.get(slots.CATEGORIES)),
+        "background": lambda: study.get(slots.LANGUAGES),
         "tokenise": lambda: _each_step(study, slots.TOKENS),
         "vocabulary": lambda: study.get(slots.STANDARD),
         "content": lambda: _each_step(study, slots.COUNTS),

@@ -90,7 +90,7 @@ class Run:
         """The `count` nearest words and their cosines in LISTN-C, at one step or over all."""
         fit, row = self._study.get(slots.EMBEDDINGS, model=LISTN_C), self._row(word)
         if step and step not in fit.steps:
-            raise InputError(f"There is no step {step}. The steps are: {listing(fit.steps)}.")
+            raise InputError(f"The fit has no step {step}. Its steps are: {listing(fit.steps)}.")
         unit = fit.directions([step] if step else fit.steps)
         table = pl.DataFrame({"word": fit.vocabulary, "cosine": unit @ unit[row]}).to_pandas()
         return table.drop(index=row).set_index("word")["cosine"].nlargest(count)

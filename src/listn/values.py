@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import polars as pl
 
+from listn.messages import InputError
+
 if TYPE_CHECKING:
     from scipy import sparse
 
@@ -269,6 +271,8 @@ class Embeddings:
     def _at(self, name: str, step: str) -> pl.DataFrame:
         """Steps are mostly asked for in order, and each read costs more the more there are. So a
         long history is read several steps at a time."""
+        if step not in self.steps:
+            raise InputError(f"The fit has no step {step}. Those with active users are in `steps`.")
         if step not in (held := self._last_read.get(name, {})):
             size = max(len(self.steps) // READS_OF_A_FIT, 1)
             steps = self.steps[self.steps.index(step) :][:size]

@@ -98,7 +98,8 @@ def cluster_scores(models, ks):
     """A job for each random seed, where the corpus makes that worth starting."""
     seeds = list(map(str, SETTINGS.clusters.seeds))
     if sum(step["posts"] for step in steps()) < len(seeds) * POSTS_IN_A_JOB:
-        seeds = ["_".join(seeds)]
+        # Ten at most, since they are all in the file's name.
+        seeds = ["_".join(seeds[first : first + 10]) for first in range(0, len(seeds), 10)]
     return expand(paths.CLUSTER_SCORES, model=models, ks="_".join(map(str, ks)), seeds=seeds)
 
 

@@ -30,9 +30,13 @@ def listed_rates(background: Background, words: pl.Series) -> np.ndarray:
     return _listed_counts(background, words) / background.tokens
 
 
+def unlisted_rate(background: Background, pseudo_count: float) -> float:
+    return float(background.facts.get("unlisted", 0) + pseudo_count) / background.tokens
+
+
 def word_rates(background: Background, words: pl.Series, pseudo_count: float) -> np.ndarray:
-    counts = np.maximum(_listed_counts(background, words), background.facts.get("unlisted", 0))
-    return (counts + pseudo_count) / background.tokens
+    rates = (_listed_counts(background, words) + pseudo_count) / background.tokens
+    return np.maximum(rates, unlisted_rate(background, pseudo_count))
 
 
 def _with_emoji_in_proportion(parts: pl.DataFrame, tokens: float) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from listn.corpus.filters import all_members, choose_filters
 from listn.corpus.languages import mixed_in
 from listn.corpus.names import is_member_name
 from listn.corpus.numbers import is_quantity
-from listn.corpus.rates import term_rates
+from listn.corpus.rates import term_rates, unlisted_rate
 from listn.messages import InputError, listing, notice
 from listn.text.counting import count_by_group
 from listn.text.tokeniser import FORMS, Tokeniser
@@ -132,6 +132,7 @@ def build_vocabulary(
         "words_that_are_quantities": quantities.height,
         "min_steps": min_steps,
         "min_users": min_users,
+        "unlisted_rate": unlisted_rate(background, settings.pseudo_count),
     }
     notice(
         f"Kept {active.height:,} of {members.height:,} users (min_steps {min_steps}) and "

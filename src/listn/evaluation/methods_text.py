@@ -102,7 +102,7 @@ def _validation(labels: Labels, glossary: Glossary) -> str:
         int((labels.words["annotators"] > 1).sum()),
     )
     return (
-        f"{_some(facts['annotators'], 'annotator')} labelled {words.count() + ties:,} "
+        f"In all, {_some(facts['annotators'], 'annotator')} labelled {words.count() + ties:,} "
         f"words, of which {(words != 'no').sum():,} were accepted and "
         f"{(words == 'no').sum():,} rejected"
         + f", with {ties:,} left in dispute" * bool(ties)
@@ -118,7 +118,7 @@ def _validation(labels: Labels, glossary: Glossary) -> str:
         )
         + f" The annotators disagreed on {_some(facts['disputes'], 'word')}"
         * bool(facts["disputes"])
-        + f", of which {facts['settled']:,} were then settled" * bool(facts["settled"])
+        + f", and settled {facts['settled']:,} of them" * bool(facts["settled"])
         + "." * bool(facts["disputes"])
         + " The lexicon was then scored again with these labels, each word by a model that had not "
         "seen its own."

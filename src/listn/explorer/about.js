@@ -2,7 +2,7 @@
 
 const MEANINGS = {
   Background: "Word counts of ordinary language, against which this community's are set.",
-  "Over-use": "A word's rate here, over its rate in the background.",
+  "Over-use": "A word's rate here, over its rate in the background. A word that the background lacks is given half of the rarest listed word's rate.",
   Step: `The unit of time. Here it is a ${unit}.`,
   Standard: "Common enough in the background to be an ordinary word. It may still have a sense of its own here.",
   Kind: `A model's guess: ${Object.entries(data.kinds).map(([kind, text]) => `“${kind}” is ${text}`).join("; ")}.`,

@@ -38,8 +38,8 @@ function termSummary(term) {
   return [
     element("p", {}, tag(`probably ${data.kinds[term.kind]}`, term.kind), " ", tag(term.standard ? "standard" : "non-standard"), " ",
       term.known && tag("already known"), " ", term.label && tag(`labelled: ${term.label}`, term.label)),
-    element("p", {}, `Rank ${number(term.rank)}: ${some(term.count, "use")} by ${some(term.users, "member")}, `
-      + `${rounded(term.ratio)} times its rate in ordinary language. `, term.expansion && `It may stand for “${term.expansion}”.`),
+    element("p", {}, `Rank ${number(term.rank)}: ${some(term.count, "use")} by ${some(term.users, "member")}. ${term.overuse} `,
+       term.expansion && `It may stand for “${term.expansion}”.`),
     element("p", {}, term.story, term.trend != null && ` Its trend is ${timesChanged(term.trend)} (95% interval ${interval}).`),
   ];
 }

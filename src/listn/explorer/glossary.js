@@ -7,7 +7,7 @@ const ENTRY_COLUMNS = [
   {
     title: "Verdict", className: "text",
     cell: ({ label, annotators, agreement }) => [tag(label), annotators > 1
-      && ` ${Math.round(agreement * annotators)} of ${annotators} agree${agreement > 0.5 ? "" : "; settled"}`],
+      ? ` ${Math.round(agreement * annotators)} of ${annotators} accept${agreement > 0.5 ? "" : "; settled"}` : annotators === 1 && " 1 annotator"],
   },
 ];
 
@@ -18,7 +18,7 @@ function showGlossary() {
     return [prose("No word has been accepted yet. Label some with `listn review` or in a sheet, and run the workflow again.")];
   }
   const columns = [
-    ...ENTRY_COLUMNS,
+    ...ENTRY_COLUMNS.filter(({ cell }) => data.glossary.some((entry) => cell(entry))),
     { title: "Uses", hint: "Of all its forms", cell: (entry) => number(entry.count) || "hidden" },
     steps.length > 1 && { title: "Over time", hint: "Of the forms that can be shown at each step", cell: (entry) => spark((entry.step_rates ?? []).map((rate) => rate ?? FEW)) },
     data.parts.communities.names.length > 1
@@ -26,7 +26,7 @@ function showGlossary() {
   ];
   return [
     element("h2", {}, `Glossary: ${some(data.glossary.length, "term")}`),
-    note("An entry for each accepted family; rejected words and open disputes are left out. The verdict `known` marks a term from your lists that nobody has labelled. glossary.csv has the same entries."),
+    note("An entry for each accepted family; rejected words and open disputes are left out. The verdict `known` marks a term from your lists that nobody has labelled. Grey dots are hidden figures, and “Most used in” passes over those. glossary.csv has the same entries."),
     table(columns.filter(Boolean), data.glossary, { id: "glossary" }),
   ];
 }

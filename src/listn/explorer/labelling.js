@@ -58,7 +58,7 @@ function progress(queue) {
   const orders = [["", "Likeliest terms first"], ["others", "Words that others have labelled"]];
   return card(`${annotator()}'s review`,
     element("p", { id: "progress", role: "status" }, `${number(queue.labelled)} labelled, ${number(queue.accepted)} accepted.`),
-    element("p", { id: "left" }, `About ${number(queue.soon.terms)} of the next ${number(queue.soon.words)} should be terms, and roughly ${number(queue.left)} of all that are left.`),
+    element("p", { id: "left" }, `About ${number(queue.soon.terms)} of the next ${number(queue.soon.words)} should be terms. In all, roughly ${number(Number(queue.left.toPrecision(2)))} terms are still to be found.`),
     note("The estimate learns from your labels. When the next words would yield too few to be worth your time, stop."),
     choice("queue", "Order", orders, state().queue, (value) => document.activeElement.blur() ?? go({ queue: value })),
     state().queue && note(`${some(queue.shared_left, "word")} of theirs left.`),
@@ -98,7 +98,11 @@ function labellingDesk(queue, current = queue.next) {
   });
   const undoButton = button(keyed("u", "Undo"), undo);
   desk.keys = { u: undo };
-  if (!current) return [element("div", { className: "desk" }, card("No word is left", controls(undoButton)), progress(queue))];
+  if (!current) {
+    const done = state().queue ? card("No word of theirs is left", controls(link("See your agreement", { view: "agreement" }), undoButton))
+      : card("No word is left", controls(undoButton));
+    return [element("div", { className: "desk" }, done, progress(queue))];
+  }
 
   const { buttons, definition, field } = entryControls(current, change, true);
   Object.assign(desk.keys, { s: skip, d: () => definition.focus() },

@@ -29,9 +29,10 @@ function groupCard(group, isBrief) {
   const own = terms.filter((term) => term.subgroup === group.number).length;
   return card(`Sub-group ${group.number}`,
     element("p", { className: "note" }, `${some(group.size, "member")}. `, data.parts.communities.names.length > 1
-      && group.forums.slice(0, isBrief ? 2 : 5).map(([name, share]) => `${name} ${percent(share)}`).join(", ")),
+      && group.forums.length > 0
+      && `Their posts: ${group.forums.slice(0, isBrief ? 2 : 5).map(([name, share]) => `${percent(share)} in ${name}`).join(", ")}.`),
     group.terms.length ? chips(group.terms.slice(0, isBrief ? 6 : 15)) : note("None of this page's terms is surely its own."),
-    !isBrief && steps.length > 1 && timeChart(`Sub-group ${group.number}`, "Active members", group.active, { width: 380 }),
+    !isBrief && steps.length > 1 && timeChart(`Sub-group ${group.number}`, "Active members", group.active, { width: 300 }),
     !isBrief && own > 0 && element("p", { className: "note" }, link(`All ${some(own, "term")} most used here`, inTable({ subgroup: group.number }))));
 }
 
@@ -76,8 +77,8 @@ function showWho() {
     element("h2", {}, "Communities and categories"),
     !isCompared && note(absent),
     marked.length > 0 && table([
-      { title: "Category", className: "prose", cell: ([name]) => String(name) },
-      { title: "Its own terms (Table 3)", className: "prose", cell: ([, own]) => chips(String(own).split(", ")) },
+      { title: "Community or category", className: "prose", cell: ([name]) => String(name) },
+      { title: "Terms that it uses more than the others do", className: "prose", cell: ([, own]) => chips(String(own).split(", ")) },
     ], marked),
     plain.length > 0 && element("p", { className: "note" }, `No term is surely used more, by ${data.least} or more people, in: ${plain.map(([name]) => name).join(", ")}.`),
     data.figure2 && picture(data.figure2, "Figure 2: how alike the categories are in the terms that they favour."),

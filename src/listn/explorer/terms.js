@@ -17,7 +17,7 @@ const usedIn = (part) => Object.fromEntries(data.parts[part].names.map((name, at
 
 // For each filter, its title, and for each of its values a text and a test.
 const FILTERS = {
-  kind: ["Kind", Object.fromEntries(Object.entries(data.kinds).map(([kind, text]) => [kind, [capitalised(text), (term) => term.kind === kind]]))],
+  kind: ["Kind", Object.fromEntries(Object.entries(data.kinds).map(([kind, text]) => [kind, [`${kind}: ${text}`, (term) => term.kind === kind]]))],
   change: ["Change", steps.length > 1 ? CHANGES : {}],
   subgroup: ["Most used in sub-group", Object.fromEntries(data.subgroups.map((group) =>
     [group.number, [groupName(group), (term) => term.subgroup === group.number]]))],
@@ -44,7 +44,13 @@ const ratesOverTime = (term) => term.steps.map((count, at) => {
   const tokens = data.parts.steps.tokens[at];
   return count > 0 ? (1e6 * count) / tokens : tokens === 0 ? null : count;
 });
-const timesChanged = (log) => (log == null ? "" : `${log < 0 ? "÷" : "×"}${(2 ** Math.abs(log)).toFixed(1)}`);
+
+function timesChanged(log) {
+  if (log == null) return "";
+  const times = 2 ** Math.abs(log);
+  const text = times < 10 ? times.toFixed(1) : number(Number(times.toPrecision(2)));
+  return (log < 0 && text !== "1.0" ? "÷" : "×") + text;
+}
 
 const COLUMNS = [
   { title: "Term", key: "word", ascending: true, className: "pinned", cell: (term) => termLink(term.word) },

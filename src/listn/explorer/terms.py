@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from listn.corpus.census import POOLED
-from listn.lexicon.story import story
+from listn.lexicon.story import overuse, story
 from listn.privacy import hide_under_total, is_small
 from listn.values import Explored
 
@@ -77,6 +77,7 @@ class TermDescriber:
     def __init__(self, explored: Explored, most: int, least: int) -> None:
         """No figure is for under `least` people."""
         self.least, table = least, explored.lexicon.evidence
+        self._unlisted_rate = explored.vocabulary.summary["unlisted_rate"]
         communities = Parts.of(explored.trends.by_community)
         named = explored.census.summary["posts_per_community"]
         is_named = np.array([name in named for name in communities.names]) & (
@@ -111,6 +112,6 @@ class TermDescriber:
         columns["nearest"] = self._nearest(rows)
         for number, term in enumerate(terms):
             term |= {name: values[number] for name, values in columns.items()}
-            term["story"] = story(term)
+            term["story"], term["overuse"] = story(term), overuse(term, self._unlisted_rate)
             term["reasons"] = [(one["effect"], one["text"]) for one in term["reasons"]]
         return terms

@@ -142,7 +142,7 @@ def build_glossary(
         _evidence(entries["term"], uses, presence, settings.report.min_members)
     )
     entries = entries.join(
-        words.select("rank", "arrival", "course", term="word"),
+        words.select("rank", "arrival", "origin", "course", term="word"),
         on="term",
         how="left",
         maintain_order="left",

@@ -1,9 +1,11 @@
 """What a person sees while the workflow runs. Snakemake's own account goes only to its log."""
 
+import atexit
 import contextlib
 import logging
 import os
 import re
+import sys
 import threading
 import time
 from collections import Counter
@@ -45,12 +47,20 @@ class Terminal(logging.Filter):
 
     def begin(self, count_posts: Callable[[], int]) -> None:
         self._count_posts = count_posts
+        atexit.register(self._say_held_errors)
         if self.is_on and self.progress.is_live:
             threading.Thread(target=self._keep_showing, daemon=True).start()
 
     def end(self) -> None:
+        atexit.unregister(self._say_held_errors)
         self.progress.is_live = False
         self.progress.clear()
+
+    def _say_held_errors(self) -> None:
+        """When Snakemake itself fails, it calls no hook."""
+        self.end()
+        for text in self.held_errors[-1:]:
+            print(f"Error: {text.strip().splitlines()[-1]}", file=sys.stderr)
 
     def filter(self, record: logging.LogRecord) -> bool:
         event, fields = str(getattr(record, "event", "")).lower(), vars(record)

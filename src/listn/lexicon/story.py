@@ -26,8 +26,19 @@ def story(row: dict[str, Any]) -> str:
         if row["subgroup"]
         else "Its uses are too few or too even to tie it to a sub-group."
     )
+    # The first release has no `arrival`. Where it is empty, no step has several users.
+    if not (arrival := row.get("arrival", row["first_step"])):
+        return f"{who} Too few people use it at any one time to date it. {_course(row)}."
     since = {
-        "new": f"It caught on in {row.get('arrival')}",
+        "new": f"It caught on in {arrival}",
         "from the start": "It is there from the start",
-    }.get(row.get("origin", ""), f"It is first seen in {row['first_step']}")
+    }.get(row.get("origin", ""), f"It is in use by {arrival}")
     return f"{who} {since}, and its rate is highest in {row['peak_step']}. {_course(row)}."
+
+
+def overuse(row: dict[str, Any], unlisted_rate: float) -> str:
+    """The ratio of a word that the background lacks rests on an assumed rate."""
+    if row["background_per_million"] <= 1.001e6 * unlisted_rate and " " not in row["word"]:
+        return "It is too rare in ordinary language for the background to list it."
+    ratio = f"{row['ratio']:,.0f}" if row["ratio"] >= 100 else f"{row['ratio']:.3g}"
+    return f"That is {ratio} times its rate in ordinary language."

@@ -93,4 +93,4 @@ OF_PHRASES = {
     }.items()
 }
 SIGNALS = OF_WORDS | OF_PHRASES
-LEARNED = "how far it is like the known and accepted terms"
+LEARNED = "its likeness to the known and accepted terms"

@@ -87,6 +87,8 @@ class Sweeper:
         for step, plan in enumerate(self.plans):
             parts = zip(plan.by_column, factors.columns, self.objective.weights, strict=True)
             for side, table, weight in parts:
+                if not len(side.seats):
+                    continue
                 users = factors.users[self.seats.of_step(step)][side.seats]
                 rows = side.system.rows.spread_out(side.system.filled, len(table[step]))
                 total += weight * data_loss(rows, table[step], users, zero_weight, self.workers)

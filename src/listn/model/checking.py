@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from listn.machine import usable_cores
 from listn.messages import InputError
@@ -52,7 +53,7 @@ def compare_fits(steps: list[Matrices], model: str, settings: "Model", device: t
     found, seconds = [], []
     for one in (torch.device("cpu"), device):
         began = time.perf_counter()
-        with Workers(one, usable_cores()) as workers:
+        with threadpool_limits(1), Workers(one, usable_cores()) as workers:
             factors, record = run_solver(steps, model, settings, workers)
             found.append(_reconstruction(factors, np.arange(min(steps[0][0].shape[0], 500))))
         seconds.append(time.perf_counter() - began)

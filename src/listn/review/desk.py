@@ -139,7 +139,7 @@ class Desk:
             )
         ]
         shared = self._labelled_by_others() - {*labels, *skipped} if others_first else set()
-        upcoming = (sorted(shared, key=self._best_first) + asked)[:2]
+        upcoming = sorted(shared, key=self._best_first)[:2] if others_first else asked
         return {
             "next": self.describe(name, upcoming[0]) if upcoming else None,
             "upcoming": upcoming,

@@ -1,0 +1,41 @@
+"""Real posts in the shapes of other platforms' exports, to time their reading."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+
+def write_small_files(posts: pl.DataFrame, folder: Path, files: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, part in enumerate(posts.iter_slices(-(-posts.height // files))):
+        part.write_json(folder / f"{number}.json")
+
+
+def write_telegram(posts: pl.DataFrame, path: Path, copies: int) -> None:
+    """One pretty-printed document, with a chat for each copy of the posts."""
+
+    def message(number: int, post: dict[str, Any]) -> dict[str, Any]:
+        sender = {"from": post["author"], "from_id": f"user{post['author']}"}
+        when = {"date": "", "date_unixtime": str(post["created_utc"])}
+        return {
+            "id": number,
+            "type": "message",
+            **when,
+            **sender,
+            "text": post["body"],
+            "text_entities": [],
+        }
+
+    messages = json.dumps(
+        [message(*one) for one in enumerate(posts.iter_rows(named=True))], indent=1
+    )
+    with path.open("w") as file:
+        file.write('{"chats": {"list": [\n')
+        for chat in range(copies):
+            opening = (
+                f'{{"name": "chat {chat}", "type": "public_supergroup", "id": {chat}, "messages": '
+            )
+            file.write("," * bool(chat) + opening + messages + "}")
+        file.write("]}}")
