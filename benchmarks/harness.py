@@ -54,7 +54,9 @@ def listn(folder: Path, *arguments: str) -> Cost:
 def build(folder: Path, settings: dict[str, Any], *targets: str, checkout: Path = PROJECT) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
-    command = [sys.executable, "-m", "snakemake", *(f"results/{name}" for name in targets)]
+    # Another checkout has its own Python and libraries.
+    start = [sys.executable, "-m", "snakemake"] if checkout == PROJECT else [str(checkout / "run")]
+    command = [*start, *(f"results/{name}" for name in targets)]
     command += ["--snakefile", str(checkout / "Snakefile"), "--cores", str(CORES)]
     return measure_command([*command, "--configfile", "config.yaml"], folder)
 

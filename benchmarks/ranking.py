@@ -103,7 +103,7 @@ def train(words: Sequence[pl.DataFrame], phrases: Sequence[pl.DataFrame]) -> Mod
         table: pl.DataFrame, names: dict[str, str], labels: pl.Series, freedom: float
     ) -> Any:
         scaled = standardised(table.select(*names).to_numpy(), model)
-        return LogisticRegression(C=freedom, max_iter=500).fit(scaled, labels)
+        return LogisticRegression(alpha=1 / freedom, max_iter=500).fit(scaled, labels)
 
     values = judged.select(*OF_WORDS).to_numpy(writable=True)
     foreign = np.random.default_rng(0).random(len(values)) < WITHOUT_ENGLISH

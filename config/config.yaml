@@ -77,7 +77,7 @@ scoring:
   biases: true             # False scores by u.w alone, as the paper does. Sound only with adam
 
 word2vec:
-  trainer: builtin         # Or gensim, the paper's, which is slower
+  trainer: builtin         # Or gensim, the paper's procedure, which is slower
   dimensions: 100          # Of the word2vec baseline's vectors
   window: 5                # Words on each side
   epochs: 5                # Passes over the posts

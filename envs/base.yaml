@@ -1,21 +1,23 @@
+# gensim is built for this Python only on conda-forge. The rest are the wheels that ./run installs.
 channels:
   - conda-forge
 dependencies:
-  - python =3.11
-  - backports.zstd =1.8.0
+  - python =3.14
   - gensim =4.4.0
-  - lxml =6.1.3
-  - matplotlib-base =3.11.2
-  - msgspec =0.20.0
-  - nltk =3.10.3
-  - numba =0.68.0
-  - numpy =2.4.6
-  - openpyxl =3.1.5
-  - pandas =3.0.6
-  - polars =1.44.2
-  - pooch =1.9.0
-  - pyarrow =25.0.0
-  - python-dateutil =2.9.0.post0
-  - scikit-learn =1.9.1
-  - scipy =1.17.1
-  - wordfreq =3.1.1
+  - numpy =2.5.5
+  - scipy =1.18.1
+  - pip
+  - pip:
+      - lxml==6.2.1
+      - matplotlib==3.11.2
+      - msgspec==0.23.0
+      - nltk==3.10.4
+      - numba==0.68.1
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - polars==2.2.0
+      - pooch==1.9.0
+      - pyarrow==27.0.0
+      - python-dateutil==4.0.0
+      - scikit-learn==1.10.0
+      - wordfreq==3.1.1

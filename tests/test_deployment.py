@@ -1,5 +1,6 @@
 """The same results from an installed package, from conda envs and from a Slurm cluster."""
 
+import json
 import os
 import re
 import shutil
@@ -11,10 +12,11 @@ import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from support import ENV, ROOT, SNAKEMAKE, Project
+from support import ENV, ROOT, SNAKEMAKE, Project, merged
 
 pytestmark = pytest.mark.deployment
 
@@ -53,7 +55,9 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
 def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
     run(sys.executable, "-m", "venv", tmp_path / "launcher")
     run(tmp_path / "launcher/bin/pip", "install", f"snakemake=={version('snakemake')}")
-    project = Project(tmp_path / "work", study.settings)
+    project = Project(
+        tmp_path / "work", merged(study.settings, {"word2vec": {"trainer": "gensim"}})
+    )
     path = f"{tmp_path / 'launcher/bin'}:{Path(shutil.which('conda')).parent}:/usr/bin:/bin"
     code, output = project.attempt("all", launcher=[tmp_path / "launcher/bin/snakemake"])
     assert code and "Add `--sdm conda`" in output
@@ -63,10 +67,13 @@ def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
         options=["--cores", "2", "--sdm", "conda", "--conda-prefix", ROOT / ".snakemake/conda"],
         env=os.environ | {"PATH": path},
     )
+    assert "gensim" in json.loads((project.results / "provenance/run.json").read_text())["versions"]
     local = Project(study.folder / "clean", {})
     # Other builds of the numeric libraries round otherwise, which may move a K-means run.
     counted = (
-        one.table("table2.csv").filter(model="baseline").select("method", "ap")
+        one.table("table2.csv")
+        .filter(pl.col.method != "word2vec-bootstrap", model="baseline")
+        .select("method", "ap")
         for one in (project, local)
     )
     assert_frame_equal(*counted, abs_tol=0.01)

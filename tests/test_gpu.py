@@ -166,13 +166,10 @@ def test_local_fits_take_turns_on_the_gpus_that_they_may_use(two_gpus):
 @pytest.mark.parametrize(
     ("device", "is_local", "budget"), [("auto", True, 2), ("cpu", True, 0), ("cuda", False, 0)]
 )
-def test_a_local_run_has_a_budget_and_a_login_node_solves_for_cuda(
-    two_gpus, device, is_local, budget
-):
+def test_only_a_local_run_has_a_budget(two_gpus, device, is_local, budget):
     budgets, conda = {}, SimpleNamespace(deployment_method={"conda"})
     workflow = SimpleNamespace(
         **{"is_main_process": True, "local_exec": is_local, "deployment_settings": conda},
         **{"global_resources": budgets, "register_resource": budgets.__setitem__},
     )
     assert len(gpus.share_out_gpus(workflow, device)) == budgets.get("gpu", 0) == budget
-    assert ("CONDA_OVERRIDE_CUDA" in os.environ) == (device == "cuda")

@@ -223,7 +223,8 @@ def test_contract_of_every_solver(solver, device):
         pl.DataFrame({"word": range(40)}),
     )
     keys = {"users": dict.fromkeys("ab", users), "words": dict.fromkeys("ab", words)}
-    fit = Embeddings(dict(zip(keys, map(embedding_table, tables, keys.values()), strict=True)), {})
+    made = map(embedding_table, tables, keys.values(), strict=True)
+    fit = Embeddings(dict(zip(keys, made, strict=True)), {"steps": ["a", "b"]})
     (_, users), stored = fit.users("b"), fit.words("b")
     np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1].cpu())
     predicted = users.vectors @ stored.vectors.T + users.bias[:, None] + stored.bias

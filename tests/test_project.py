@@ -18,12 +18,10 @@ from listn.messages import InputError
 from listn.settings import validated
 from support import ROOT
 
-CONDA_NAMES = {"matplotlib-base": "matplotlib", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
 IMPORT_NAMES = {
     "sklearn": "scikit-learn",
     "llvmlite": "numba",  # it comes with it
     "dateutil": "python-dateutil",
-    "backports": "backports.zstd",
 }
 LAYERS = [
     "text",
@@ -47,14 +45,15 @@ PINS = dict(re.findall(r"(\S+)==(\S+)", (ROOT / "envs/pins.txt").read_text()))
 
 def conda_pins(name):
     entries = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"]
-    return {
-        CONDA_NAMES.get(name, name): version for name, version in (e.split(" =") for e in entries)
-    }
+    *from_conda, _, from_pip = entries
+    return dict(re.split(" =|==", entry) for entry in (*from_conda, *from_pip["pip"]))
 
 
-@pytest.mark.parametrize("name", ["base", "fit", "fit-cuda"])
+@pytest.mark.parametrize("name", ["base", "fit"])
 def test_conda_envs_have_the_pinned_versions(name):
-    assert conda_pins(name).items() - PINS.items() == {("python", "3.11")}
+    pins = conda_pins(name)
+    assert pins.pop("python") == (ROOT / ".python-version").read_text().strip()
+    assert dict(pins.items() - PINS.items()).keys() <= {"gensim"}
 
 
 def test_the_package_states_ranges_that_hold_the_pins():
@@ -151,7 +150,7 @@ def test_the_library_imports_without_unix_modules_or_snakemake():
 @pytest.mark.parametrize(
     ("pretence", "cause"),
     [
-        ("platform.python_version_tuple = lambda: ('3', '14', '0')", "3.11, 3.12 or 3.13"),
+        ("platform.python_version_tuple = lambda: ('3', '13', '0')", "3.14 or 3.15"),
         ("sys.platform = 'darwin'; platform.machine = lambda: 'x86_64'", "Intel Macs"),
         ("sys.platform = 'win32'", "WSL"),
     ],

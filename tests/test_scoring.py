@@ -101,7 +101,7 @@ def test_no_cell_of_a_table_is_a_formula(tmp_path):
     assert (tmp_path / "t.csv").read_text() == "name,value\n'=1+1,-1\n'@a,0\nb,1\n"
 
 
-def test_word2vec_repeats_and_finds_the_topics_that_gensim_finds():
+def test_word2vec_repeats_and_shared_negatives_find_the_same_topics():
     rng, topics, size = np.random.default_rng(0), 8, 25
     topic = np.repeat(rng.integers(topics, size=6000), 10)
     words = np.where(rng.random(len(topic)) < 0.5, topic, rng.integers(topics, size=len(topic)))

@@ -22,11 +22,11 @@ __all__ = ["InputError", "fit", "load_run", "simulated_posts"]
 
 
 def fit(
-    posts: "pd.DataFrame | pl.DataFrame | pl.LazyFrame | AnyPath | Sequence[AnyPath]",
+    posts: pd.DataFrame | pl.DataFrame | pl.LazyFrame | AnyPath | Sequence[AnyPath],
     *,
     progress: bool = True,
     **settings: Any,
-) -> "Run":
+) -> Run:
     """Rank the words of some posts, in this process. Nothing is stored until `Run.save`.
 
     Args:
@@ -52,7 +52,7 @@ def fit(
     return Run(study)
 
 
-def load_run(folder: AnyPath = ".", progress: bool = True) -> "Run":
+def load_run(folder: AnyPath = ".", progress: bool = True) -> Run:
     """The study in a working directory, which holds `results/`."""
     from listn.run import Run
     from listn.study import Study
@@ -60,7 +60,7 @@ def load_run(folder: AnyPath = ".", progress: bool = True) -> "Run":
     return Run(Study.open(Path(folder).expanduser(), progress))
 
 
-def simulated_posts(language: str = "en", **size: int) -> "pd.DataFrame":
+def simulated_posts(language: str = "en", **size: int) -> pd.DataFrame:
     """The invented community's posts, to try things on. `size` is as the `simulation` settings.
 
     The columns are id, author, created_utc, subreddit, thread and body.

@@ -4,9 +4,8 @@ import os
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-Loop = TypeVar("Loop", bound=Callable[..., Any])
 # Python runs a loop over this many items in less time than Numba takes to load.
 FEW_ITEMS = 100_000
 # The single-precision numbers in a cache line.
@@ -26,16 +25,16 @@ def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
     return _numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 
-def compiled(loop: Loop) -> Loop:
+def compiled[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     return cast(Loop, _compile(loop, False))
 
 
-def vectorised(loop: Loop) -> Loop:
+def vectorised[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     """Compiled with leave to reorder sums. One machine still gives the same result each time."""
     return cast(Loop, _compile(loop, True))
 
 
-def compiled_if_long(loop: Loop) -> Loop:
+def compiled_if_long[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     """By the length of its first argument, summed over its calls."""
     seen = 0
 

@@ -6,9 +6,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
-from typing import TypeVar
 
-T = TypeVar("T")
 _NUMERIC = ("numpy", "scipy", "polars", "pyarrow", "pandas", "torch", "numba", "sklearn")
 
 
@@ -16,7 +14,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ahead(items: Iterator[T]) -> Iterator[T]:
+def ahead[T](items: Iterator[T]) -> Iterator[T]:
     """Each is made in another thread, while the one before is used. None may be None."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)
@@ -36,7 +34,7 @@ def visible_gpus() -> list[str]:
     try:
         query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
         done = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return []
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(done.stdout.split())).split(",")
     # CUDA stops at the first entry that names no device, such as -1.

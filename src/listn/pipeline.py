@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -58,13 +58,12 @@ from listn.values import (
     Vocabulary,
 )
 
-T = TypeVar("T")
 _RECIPES: dict[slots.Slot[Any], Callable[..., Any]] = {}
 # Each holds a step in memory.
 MOST_AT_ONCE = 4
 
 
-def makes(slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def makes[T](slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]:
     return lambda recipe: _RECIPES.setdefault(slot, recipe)
 
 
@@ -83,7 +82,7 @@ def working(study: Study) -> Iterator[None]:
         study.progress = None
 
 
-def make(study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
+def make[T](study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
     with working(study):
         assert study.progress
         value = _RECIPES[slot](study, **where)

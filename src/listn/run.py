@@ -58,12 +58,12 @@ class Run:
         """Store all that has been computed in `folder`/results, for `load_run` and `listn`."""
         self._study.save(Path(folder).expanduser())
 
-    def lexicon(self) -> "pd.DataFrame":
+    def lexicon(self) -> pd.DataFrame:
         """A row for each word, best first, with the columns of lexicon.csv."""
         table = self._study.get(slots.LEXICON).evidence
         return table.drop(WORKING_COLUMNS, strict=False).to_pandas().set_index("word")
 
-    def scores(self) -> "pd.DataFrame":
+    def scores(self) -> pd.DataFrame:
         """Words by methods. Unless they are stored, the first call computes them all."""
         return self._study.get(slots.SCORES).mean.to_pandas().set_index("word")
 
@@ -86,7 +86,7 @@ class Run:
             raise InputError(f"There is no model {model}. This study has: {listing(models)}.")
         return self._study.get(slots.EMBEDDINGS, model=model)
 
-    def neighbours(self, word: str, count: int = 10, step: str | None = None) -> "pd.Series":
+    def neighbours(self, word: str, count: int = 10, step: str | None = None) -> pd.Series:
         """The `count` nearest words and their cosines in LISTN-C, at one step or over all."""
         fit, row = self._study.get(slots.EMBEDDINGS, model=LISTN_C), self._row(word)
         if step and step not in fit.steps:
@@ -95,7 +95,7 @@ class Run:
         table = pl.DataFrame({"word": fit.vocabulary, "cosine": unit @ unit[row]}).to_pandas()
         return table.drop(index=row).set_index("word")["cosine"].nlargest(count)
 
-    def subgroups(self) -> "pd.DataFrame":
+    def subgroups(self) -> pd.DataFrame:
         """A row for each user who passes the filter: `author`, `subgroup`, `posts`.
 
         It names people. Where there are no real sub-groups, everyone is in the first.
@@ -106,7 +106,7 @@ class Run:
         )
         return users.select("author", members["subgroup"], "posts").to_pandas()
 
-    def course(self, word: str, by: str = "subgroup") -> "pd.DataFrame":
+    def course(self, word: str, by: str = "subgroup") -> pd.DataFrame:
         """A word's `count`, `users` and `per_million`, by step and by "subgroup" or "community".
 
         By sub-group it also has the word's `relevance` in LISTN-C.
@@ -125,7 +125,7 @@ class Run:
         columns = ("step", by, "count", "users", *["relevance"] * (by == "subgroup"))
         return rows.select(*columns, per_million=rate).sort("step", by).to_pandas()
 
-    def compare(self, a: str | int, b: str | int | None = None) -> "pd.DataFrame":
+    def compare(self, a: str | int, b: str | int | None = None) -> pd.DataFrame:
         """How `a` talks, unlike `b` or else everything else. Most typical of `a` first.
 
         A side is a community, a category, "subgroup:2", a step or year, or "2020-01..2020-06".
@@ -136,11 +136,11 @@ class Run:
             self._study.compare(str(a), None if b is None else str(b)).to_pandas().set_index("word")
         )
 
-    def glossary(self) -> "pd.DataFrame":
+    def glossary(self) -> pd.DataFrame:
         """A row for each accepted family, as in glossary.csv, by the reviews as they are now."""
         return self._study.current_glossary().shared.to_pandas()
 
-    def tag(self, posts: Any, columns: dict[str, str] | None = None) -> "pd.DataFrame":
+    def tag(self, posts: Any, columns: dict[str, str] | None = None) -> pd.DataFrame:
         """The glossary's terms in a table of posts, a column of texts, or files.
 
         A row for each post, in order: `id`, `time`, `community`, its `terms`, and their `count`.

@@ -9,7 +9,7 @@ import datetime
 import difflib
 import os
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, NotRequired, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from pydantic import (
     AfterValidator,
@@ -20,7 +20,6 @@ from pydantic import (
     ValidationError,
     with_config,
 )
-from typing_extensions import TypedDict
 
 from listn.messages import InputError, listing
 from listn.periods import span
@@ -46,7 +45,7 @@ def _period(value: Any) -> Any:
     text = str(value)[:10] if isinstance(value, int | datetime.date) else value
     try:
         span(text)
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         raise ValueError("must be like 2018-04 or 2018-04-30") from None
     return text
 
@@ -59,9 +58,8 @@ def _encoding(name: str) -> str:
     return name
 
 
-T = TypeVar("T")
-AnyCase = Annotated[T, BeforeValidator(lambda v: v.lower() if isinstance(v, str) else v)]
-Grid = Annotated[list[T], AfterValidator(_distinct)]
+type AnyCase[T] = Annotated[T, BeforeValidator(lambda v: v.lower() if isinstance(v, str) else v)]
+type Grid[T] = Annotated[list[T], AfterValidator(_distinct)]
 File = Annotated[str, BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)]
 Texts = Annotated[list[File], BeforeValidator(_as_list)]
 Period = Annotated[str, BeforeValidator(_period)]
@@ -185,7 +183,7 @@ class Scoring(Section):
 
 class Word2vec(Section):
     trainer: AnyCase[Literal["builtin", "gensim"]] = about(
-        "Or gensim, the paper's, which is slower", "builtin"
+        "Or gensim, the paper's procedure, which is slower", "builtin"
     )
     dimensions: Count = about("Of the word2vec baseline's vectors", 100)
     window: Count = about("Words on each side", 5)

@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -16,7 +16,6 @@ from listn.store.formats import Folder
 from listn.store.shelf import Shelf
 from listn.values import Glossary
 
-T = TypeVar("T")
 Key = tuple[slots.Slot[Any], tuple[tuple[str, object], ...]]
 
 
@@ -36,7 +35,7 @@ class Study(Shelf):
         self._saved: dict[Path, bytes] = {}
 
     @classmethod
-    def of(cls, posts: Any, config: dict[str, Any], progress: bool) -> "Study":
+    def of(cls, posts: Any, config: dict[str, Any], progress: bool) -> Study:
         """A new study of a table, or of paths."""
         given, corpus = [] if is_table(posts) else paths_given(posts), config.get("corpus")
         if corpus is None or isinstance(corpus, dict):
@@ -51,7 +50,7 @@ class Study(Shelf):
         return cls(settings, origins or {"table": posts}, None, progress)
 
     @classmethod
-    def open(cls, root: Path, progress: bool = True) -> "Study":
+    def open(cls, root: Path, progress: bool = True) -> Study:
         if not (root / provenance.RECORD).exists():
             raise InputError(f"{root.resolve()} holds no results. Build results/lexicon.csv first.")
         settings, sources = provenance.read_provenance(root)
@@ -60,10 +59,10 @@ class Study(Shelf):
     def steps(self) -> list[dict[str, Any]]:
         return self.get(slots.CENSUS).steps
 
-    def put(self, slot: slots.Slot[T], value: T, **where: object) -> None:
+    def put[T](self, slot: slots.Slot[T], value: T, **where: object) -> None:
         self._made[slot, tuple(where.items())] = value
 
-    def get(self, slot: slots.Slot[T], **where: object) -> T:
+    def get[T](self, slot: slots.Slot[T], **where: object) -> T:
         key = (slot, tuple(where.items()))
         if key not in self._made and key not in self._loaded:
             if self._is_stored(slot, where) and self.folder:

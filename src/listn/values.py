@@ -43,7 +43,7 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 
 def sparse_matrix(
     cells: pl.LazyFrame, shape: tuple[int, int], values: str = "value"
-) -> "sparse.csr_array":
+) -> sparse.csr_array:
     """From cells of `row`, `column` and a value, sorted by row."""
     from scipy import sparse
 
@@ -113,7 +113,7 @@ class Tokens:
         """The text that each token belongs to."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
 
-    def of_texts(self, kept: np.ndarray) -> "Tokens":
+    def of_texts(self, kept: np.ndarray) -> Tokens:
         """Only some texts. Letter case is not known text by text, so it shrinks in proportion."""
         ids = self.ids[np.repeat(kept, self.lengths)]
         share = np.bincount(ids, minlength=len(self.words)) / np.maximum(self.counts(), 1)
@@ -205,7 +205,7 @@ class Stream:
     posts: pl.DataFrame
 
     @classmethod
-    def join(cls, steps: Mapping[str, "Stream"]) -> "Stream":
+    def join(cls, steps: Mapping[str, Stream]) -> Stream:
         """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh."""
         posts, first = [], 0
         for name, step in steps.items():
@@ -246,7 +246,7 @@ class Vectors:
     bias: np.ndarray
 
     @classmethod
-    def of(cls, table: pl.DataFrame) -> "Vectors":
+    def of(cls, table: pl.DataFrame) -> Vectors:
         return cls(table.select(pl.col(r"^d\d+$")).to_numpy(), table["bias"].to_numpy())
 
 
@@ -327,7 +327,7 @@ class Trends:
     # `gaps`: for each large community, the steps in which it has far less text than around them.
     tally: dict[str, Any]
 
-    def gaps(self, census: "Census") -> dict[str, list[str]]:
+    def gaps(self, census: Census) -> dict[str, list[str]]:
         """Of the communities that may be named."""
         named = census.summary["posts_per_community"]
         return {name: steps for name, steps in self.tally["gaps"].items() if name in named}

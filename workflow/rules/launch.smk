@@ -8,6 +8,9 @@ from pathlib import Path
 
 import psutil
 
+if sys.version_info < (3, 14):
+    sys.exit("Error: LISTN needs Python 3.14 or later, for Snakemake too.")
+
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 # A checkout's library, ahead of any installed one. A wheel's is on the path already.
 sys.path.insert(0, str(ROOT / "src"))
@@ -27,7 +30,7 @@ LAUNCH = Launch(workflow, config)
 SETTINGS, FILES = LAUNCH.settings, LAUNCH.files
 BASE_ENV = str(ROOT / "envs" / "base.yaml")
 CUDA = SETTINGS.model.device == "cuda" or bool(LAUNCH.gpus)
-FIT_ENV = str(ROOT / "envs" / ("fit-cuda.yaml" if CUDA else "fit.yaml"))
+FIT_ENV = str(ROOT / "envs" / "fit.yaml")
 
 # Without a budget, Snakemake would ignore the memory that rules declare.
 if workflow.local_exec and "mem_mb" not in workflow.global_resources:

@@ -138,7 +138,7 @@ def _from_wordfreq(tokeniser: Tokeniser) -> tuple[pl.DataFrame, float]:
 
 
 def _corpus_texts(
-    paths: list[Path], bots: Path, corpus: "Corpus", encoding: Encoding, hold: Hold
+    paths: list[Path], bots: Path, corpus: Corpus, encoding: Encoding, hold: Hold
 ) -> Iterator[pl.Series]:
     posts, tallies = [], []
     for path in paths:
@@ -159,7 +159,7 @@ def _add(*frames: pl.DataFrame) -> pl.DataFrame:
 
 
 def count_background(
-    files: list[Path], bots: Path, settings: "Settings", hold: Hold = in_memory
+    files: list[Path], bots: Path, settings: Settings, hold: Hold = in_memory
 ) -> Background:
     """With no files it is wordfreq's. `hold` keeps a corpus until its copies are known."""
     tokeniser, encoding = Tokeniser.of(settings), Encoding(settings.table_encoding)

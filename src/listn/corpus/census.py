@@ -186,7 +186,7 @@ def _gaps(steps: list[dict[str, Any]], length: str) -> dict[str, list[str]]:
 
 
 def take_census(
-    posts: list[pl.LazyFrame], tallies: list[Tally], settings: "Settings", simulated: bool = False
+    posts: list[pl.LazyFrame], tallies: list[Tally], settings: Settings, simulated: bool = False
 ) -> Census:
     read, length = [tally.facts for tally in tallies], settings.corpus.step
     _check_columns(read)

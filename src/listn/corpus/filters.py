@@ -24,7 +24,7 @@ def all_members(steps: list[StepTokens]) -> pl.DataFrame:
     )
 
 
-def choose_filters(members: pl.DataFrame, settings: "Settings") -> tuple[int, int]:
+def choose_filters(members: pl.DataFrame, settings: Settings) -> tuple[int, int]:
     """`min_steps` and `min_users`. A word's users must grow as the cube root of the text does,
     which keeps slips out of a large corpus and rare terms in a small one."""
 

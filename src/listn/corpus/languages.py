@@ -38,7 +38,7 @@ RIVALS = {"word": pl.String, "language": pl.String, "rate": pl.Float64}
 OWN = ""
 
 
-def language_rates(background: Background, settings: "Settings") -> pl.DataFrame:
+def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
     """The common words of every language that wordfreq has, and under OWN the corpus's.
 
     The user's background may be small, or in another language than `language`. So both

@@ -72,7 +72,7 @@ def why_no_phrase(term: str, background: Background) -> str:
 
 
 def find_phrases(
-    steps: list[StepTokens], background: Background, settings: "Settings"
+    steps: list[StepTokens], background: Background, settings: Settings
 ) -> pl.DataFrame:
     """word, count, cohesion."""
     _, min_users = choose_filters(all_members(steps), settings)

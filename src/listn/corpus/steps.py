@@ -93,7 +93,7 @@ class StepReader:
         posts: list[pl.LazyFrame],
         census: Census,
         languages: pl.DataFrame,
-        settings: "Settings",
+        settings: Settings,
     ) -> None:
         self._posts, self._census, self._languages = posts, census, languages
         self._tokeniser, self._phrases = Tokeniser.of(settings), settings.phrases

@@ -91,7 +91,7 @@ def build_vocabulary(
     background: Background,
     languages: pl.DataFrame,
     accounts: pl.DataFrame,
-    settings: "Settings",
+    settings: Settings,
 ) -> Vocabulary:
     members = all_members(steps)
     min_steps, min_users = choose_filters(members, settings)

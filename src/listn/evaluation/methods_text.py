@@ -42,7 +42,7 @@ def _gaps(census: Census, trends: Trends) -> str:
     return "".join(f" {gap} in {listing(steps)}." for gap, steps in gaps.items() if steps)
 
 
-def _corpus(census: Census, vocabulary: Vocabulary, trends: Trends, settings: "Settings") -> str:
+def _corpus(census: Census, vocabulary: Vocabulary, trends: Trends, settings: Settings) -> str:
     account, filters, steps = census.summary, vocabulary.summary, census.step_names
     dropped = [
         f"{reason.replace('_', ' ')}, {count:,}" for reason, count in account["dropped"].items()
@@ -138,7 +138,7 @@ def describe_methods(
     lexicon: Lexicon,
     labels: Labels,
     glossary: Glossary,
-    settings: "Settings",
+    settings: Settings,
     is_wordfreq: bool,
     snakemake: str,
 ) -> str:

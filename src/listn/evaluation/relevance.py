@@ -20,7 +20,7 @@ def relevance_by_step(
     fit: Embeddings,
     counts: Mapping[str, Counts],
     categories: pl.DataFrame,
-    settings: "Settings",
+    settings: Settings,
     terms: pl.Series | None = None,
 ) -> pl.DataFrame:
     """Of all words, or of `terms`. With no categories there is one, called `all`."""

@@ -26,7 +26,7 @@ def _best_methods(scores: Scores, known: pl.DataFrame) -> list[str]:
 
 
 def draw_sample(
-    scores: Scores, known: pl.DataFrame, standard: pl.DataFrame, settings: "Annotation"
+    scores: Scores, known: pl.DataFrame, standard: pl.DataFrame, settings: Annotation
 ) -> pl.DataFrame:
     """The top of each method, less the known terms. Every method in the pool is judged on its own
     best words, which keeps Table 2 fair. The paper's sample is that of its section 6."""

@@ -108,7 +108,7 @@ def workbook(examples: dict[str, list[str]], simulated: bool) -> bytes:
     return file.getvalue()
 
 
-def labelled_words(sheets: list[Path], test_sets: list[Path], settings: "Settings") -> set[str]:
+def labelled_words(sheets: list[Path], test_sets: list[Path], settings: Settings) -> set[str]:
     tokeniser, encoding = Tokeniser.of(settings), Encoding(settings.table_encoding)
     done = {word for path in test_sets for word in read_test_set(path, tokeniser, encoding)["word"]}
     work = read_work(sheets, settings).values()

@@ -87,7 +87,7 @@ def specialisation(
     categories: pl.DataFrame,
     census: Census,
     terms: pl.Series,
-    settings: "Settings",
+    settings: Settings,
 ) -> Specialisation:
     """With no `categories`, each community that may be named is its own."""
     if categories.is_empty():

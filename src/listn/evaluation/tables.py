@@ -24,7 +24,7 @@ class Labelled:
     outside: int
 
     @classmethod
-    def of(cls, scores: pl.DataFrame, labels: pl.DataFrame, setting: str) -> "Labelled":
+    def of(cls, scores: pl.DataFrame, labels: pl.DataFrame, setting: str) -> Labelled:
         rows = labels.join(scores, on="word", maintain_order="left")
         positives = int(rows["label"].sum())
         if not 0 < positives < rows.height:

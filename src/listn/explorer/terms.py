@@ -39,12 +39,12 @@ class Parts:
     disjoint: bool = False
 
     @classmethod
-    def of(cls, breakdown: pl.DataFrame, disjoint: bool = False) -> "Parts":
+    def of(cls, breakdown: pl.DataFrame, disjoint: bool = False) -> Parts:
         arrays = (breakdown[name].to_numpy() for name in ("tokens", "members", "count", "users"))
         tokens, members, count, users = arrays
         return cls(breakdown["name"].to_list(), tokens, members, count, users, disjoint)
 
-    def pooling(self, is_own: np.ndarray) -> "Parts":
+    def pooling(self, is_own: np.ndarray) -> Parts:
         """The others become one part, whose people are a floor."""
         others = int(self.tokens[~is_own].any())
 

@@ -109,7 +109,7 @@ def build_glossary(
     census: Census,
     presence: pl.DataFrame,
     search: Callable[[list[str]], Iterable[Searchable]],
-    settings: "Settings",
+    settings: Settings,
 ) -> Glossary:
     """`search` gives the steps in which to look for some words."""
     words = lexicon.evidence.sort("row")

@@ -36,7 +36,7 @@ VERDICTS = {
 }
 
 
-def read_work(paths: list[Path], settings: "Settings") -> Work:
+def read_work(paths: list[Path], settings: Settings) -> Work:
     """A lone label column is named after its file; several, after their headers."""
     tokeniser, stems = Tokeniser.of(settings), Counter(path.stem for path in paths)
     work: Work = {}
@@ -169,7 +169,7 @@ def checksums(files: list[Path]) -> list[str]:
     return [checksum(one) for path in files for one in (path, journal_of(path)) if one.exists()]
 
 
-def gather_labels(files: list[Path], listed: list[Path], settings: "Settings") -> Labels:
+def gather_labels(files: list[Path], listed: list[Path], settings: Settings) -> Labels:
     """`listed` are those of the files that `annotations` names."""
     stamps, work = checksums(files), read_work(files, settings)
     verdicts, kappa = decide(work, settings.annotation.expert), agreement(work)["kappa"]
@@ -208,7 +208,7 @@ class Verdicts:
         return self.labels.cast({"label": pl.Int8})
 
 
-def merge_annotations(sheets: list[Path], known: pl.DataFrame, settings: "Settings") -> Verdicts:
+def merge_annotations(sheets: list[Path], known: pl.DataFrame, settings: Settings) -> Verdicts:
     work, expert = read_work(sheets, settings), settings.annotation.expert
     verdicts, agreed = decide(work, expert), agreement(work)
     if not (_accepted(work) or verdicts["label"].count()):

@@ -46,7 +46,7 @@ class Column:
             re.search("group|export", cell.lower()) and parse_label(cell) for cell in self.filled
         )
 
-    def agreement(self, other: "Column") -> float:
+    def agreement(self, other: Column) -> float:
         pairs = zip(map(parse_label, self.cells), map(parse_label, other.cells), strict=True)
         same = [(one == "no") == (two == "no") for one, two in pairs if one and two]
         # Two people may have shared out the rows.

@@ -34,7 +34,7 @@ def read_test_set(path: Path, tokeniser: Tokeniser, encoding: Encoding) -> pl.Da
     return pl.DataFrame(pairs, schema=LABELS, orient="row")
 
 
-def load_test_set(table: Path, settings: "Settings") -> pl.DataFrame:
+def load_test_set(table: Path, settings: Settings) -> pl.DataFrame:
     rows = read_test_set(table, Tokeniser.of(settings), Encoding(settings.table_encoding))
     repeated_rows = settings.evaluation.repeated_rows
     words = rows.group_by("word", maintain_order=True).agg(

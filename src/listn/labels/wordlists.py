@@ -78,7 +78,7 @@ def read_word_list(
     return terms
 
 
-def gather_known(lexicons: list[Path], settings: "Settings") -> pl.DataFrame:
+def gather_known(lexicons: list[Path], settings: Settings) -> pl.DataFrame:
     tokeniser, encoding = Tokeniser.of(settings), Encoding(settings.table_encoding)
     names = [path.name for path in lexicons]
     rows = [
@@ -90,7 +90,7 @@ def gather_known(lexicons: list[Path], settings: "Settings") -> pl.DataFrame:
 
 
 def mark_standard(
-    vocabulary: Vocabulary, lists: list[Path], background: Background, settings: "Settings"
+    vocabulary: Vocabulary, lists: list[Path], background: Background, settings: Settings
 ) -> pl.DataFrame:
     """word, standard. A phrase is standard when all of its words are."""
     if lists:

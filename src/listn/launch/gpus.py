@@ -10,9 +10,6 @@ from typing import Any
 from listn.machine import visible_gpus
 from listn.store.paths import STATE
 
-# What envs/fit-cuda.yaml is solved for where there is no driver to ask, as on a login node.
-ASSUMED_CUDA = "12.9"
-
 
 def _has_cuda_build() -> bool:
     try:
@@ -28,8 +25,6 @@ def share_out_gpus(workflow: Any, device: str) -> list[str]:
     gpus = visible_gpus() if is_local and can_drive and device != "cpu" else []
     if gpus and "gpu" not in workflow.global_resources:
         workflow.register_resource("gpu", len(gpus))
-    if device == "cuda" and not gpus:
-        os.environ.setdefault("CONDA_OVERRIDE_CUDA", ASSUMED_CUDA)
     return gpus
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 from listn.launch.gpus import claim_gpu
 from listn.launch.orphans import keep_watch, quit_if_orphaned
@@ -17,8 +17,6 @@ from listn.messages import InputError, Notices, log
 from listn.store import paths, slots
 from listn.store.formats import Folder
 from listn.store.shelf import Shelf
-
-T = TypeVar("T")
 
 
 def _nested(declared: dict[str, Any]) -> Any:
@@ -56,14 +54,14 @@ class Job(Shelf):
         """Of a job for one batch."""
         return [step["name"] for step in self.steps() if step["batch"] == self.wildcards["batch"]]
 
-    def get(self, slot: slots.Slot[T], **where: object) -> T:
+    def get[T](self, slot: slots.Slot[T], **where: object) -> T:
         where = self.on_disk({**self.wildcards, **where})
         path = Path(slot.path.format(**where))
         if self._declared_inputs.isdisjoint([path, *path.parents]):
             raise LookupError(f"{path} is not among the rule's inputs")
         return slot.load(self.folder, **where)
 
-    def put(self, slot: slots.Slot[T], value: T, **where: object) -> None:
+    def put[T](self, slot: slots.Slot[T], value: T, **where: object) -> None:
         slot.save(self.folder, value, **self.on_disk({**self.wildcards, **where}))
 
     def read(self, name: str) -> list[Any]:

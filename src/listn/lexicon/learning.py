@@ -102,7 +102,7 @@ def folds_of(words: list[str]) -> np.ndarray:
 def _logistic(features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=1 / RIDGE, solver="newton-cholesky", tol=1e-9)
+    model = LogisticRegression(alpha=RIDGE, solver="newton-cholesky", tol=1e-9)
     return model.fit(features, labels, sample_weight=weights)
 
 

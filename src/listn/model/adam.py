@@ -35,7 +35,7 @@ class Trainer:
         self,
         steps: list[Matrices],
         objective: Objective,
-        settings: "Adam",
+        settings: Adam,
         seed: int,
         workers: Workers,
     ) -> None:
@@ -193,7 +193,7 @@ class _Checkpoint:
         self._saved_at = time.monotonic()
 
 
-def _stalled(losses: list[float], settings: "Adam") -> bool:
+def _stalled(losses: list[float], settings: Adam) -> bool:
     best, since = np.inf, 0
     for loss in losses:
         best, since = (loss, 0) if loss < best * (1 - settings.tolerance) else (best, since + 1)
@@ -203,7 +203,7 @@ def _stalled(losses: list[float], settings: "Adam") -> bool:
 def fit_adam(
     steps: list[Matrices],
     objective: Objective,
-    settings: "Adam",
+    settings: Adam,
     seed: int,
     workers: Workers,
     report: Callable[[float, Factors], None],

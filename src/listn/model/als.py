@@ -159,7 +159,7 @@ def _pooled_start(
 def fit_als(
     steps: Sequence[Matrices],
     objective: Objective,
-    settings: "Als",
+    settings: Als,
     seed: int,
     workers: Workers,
     report: Callable[[float, Factors], None],

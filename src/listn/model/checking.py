@@ -49,7 +49,7 @@ def _reconstruction(factors: Factors, users: np.ndarray) -> torch.Tensor:
     return x[:, :-1] @ y[:, :-1].T + x[:, -1:] + y[:, -1]
 
 
-def compare_fits(steps: list[Matrices], model: str, settings: "Model", device: torch.device) -> str:
+def compare_fits(steps: list[Matrices], model: str, settings: Model, device: torch.device) -> str:
     found, seconds = [], []
     for one in (torch.device("cpu"), device):
         began = time.perf_counter()
@@ -67,7 +67,7 @@ def compare_fits(steps: list[Matrices], model: str, settings: "Model", device: t
     return f"  {title}: CPU {seconds[0]:.1f} s, GPU {seconds[1]:.1f} s, difference {difference:.0e}"
 
 
-def check_gpu(settings: "Model") -> Iterator[str]:
+def check_gpu(settings: Model) -> Iterator[str]:
     if fault := gpu_fault():
         raise InputError(fault)
     device = torch.device("cuda")

@@ -68,7 +68,7 @@ class StepMatrices(Sequence[Matrices]):
         return matrices
 
 
-def objective_of(settings: "Model", model: str) -> Objective:
+def objective_of(settings: Model, model: str) -> Objective:
     weights = (1.0, settings.adjacency_weight) if model == LISTN_CA else (1.0,)
     return Objective(
         settings.dimensions, settings.lambda1, settings.lambda2, settings.zero_weight, weights
@@ -78,7 +78,7 @@ def objective_of(settings: "Model", model: str) -> Objective:
 def run_solver(
     steps: Sequence[Matrices],
     model: str,
-    settings: "Model",
+    settings: Model,
     workers: Workers,
     checkpoint: Path | None = None,
     scratch: Path | None = None,
@@ -134,7 +134,9 @@ def _tables(factors: Factors, steps: StepMatrices, words: pl.DataFrame) -> dict[
     is_whole = 4 * len(steps) * len(everyone) * factors.users.shape[-1] <= LARGEST_WHOLE_TABLE
     users = [everyone if is_whole else steps.active[step] for step in steps.names]
     tables = {
-        "users": embedding_table(map(factors.of_users, range(len(steps)), users), keys(users)),
+        "users": embedding_table(
+            map(factors.of_users, range(len(steps)), users, strict=True), keys(users)
+        ),
         "words": embedding_table(factors.columns[0], dict.fromkeys(steps.names, words)),
     }
     for contexts in factors.columns[1:]:
@@ -146,7 +148,7 @@ def fit_model(
     content: Mapping[str, pl.LazyFrame],
     adjacency: Mapping[str, pl.LazyFrame],
     vocabulary: Vocabulary,
-    settings: "Model",
+    settings: Model,
     threads: int,
     checkpoint: Path | None = None,
     scratch: Path | None = None,
@@ -169,7 +171,7 @@ def fit_model(
 
 
 def validate_setting(
-    content: Mapping[str, pl.LazyFrame], vocabulary: Vocabulary, settings: "Model", threads: int
+    content: Mapping[str, pl.LazyFrame], vocabulary: Vocabulary, settings: Model, threads: int
 ) -> dict[str, Any]:
     """Fit LISTN-C without a tenth of the cells, and measure the loss on them."""
     steps = training = list(StepMatrices(content, {}, vocabulary.shape))

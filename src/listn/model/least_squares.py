@@ -28,7 +28,7 @@ class System:
     column_shares: Tensor
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array) -> "System":
+    def of(cls, matrix: sparse.csr_array) -> System:
         is_filled, cells = (
             filled_rows(matrix),
             np.bincount(matrix.indices, minlength=matrix.shape[1]),
@@ -43,7 +43,7 @@ class System:
         shares = (cells[cells > 0] / max(matrix.nnz, 1)).astype(matrix.dtype)
         return cls(Rows.of(kept), filled, used, empty, torch.from_numpy(shares))
 
-    def to(self, device: torch.device) -> "System":
+    def to(self, device: torch.device) -> System:
         return System(*(part.to(device) for part in vars(self).values()))
 
 

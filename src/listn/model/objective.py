@@ -39,7 +39,7 @@ class Factors:
     def tables(self) -> list[Tensor]:
         return [self.users, *self.columns]
 
-    def clone(self) -> "Factors":
+    def clone(self) -> Factors:
         return Factors(self.users.clone(), [table.clone() for table in self.columns], self.seats)
 
     def of_users(self, step: int, users: np.ndarray) -> Tensor:

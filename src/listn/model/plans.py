@@ -22,7 +22,7 @@ class Side:
     matrices: list[int]
     system: System
 
-    def to(self, device: torch.device) -> "Side":
+    def to(self, device: torch.device) -> Side:
         return Side(self.seats.to(device), self.matrices, self.system.to(device))
 
 
@@ -31,7 +31,7 @@ class Plan:
     by_user: list[Side]
     by_column: list[Side]
 
-    def to(self, device: torch.device) -> "Plan":
+    def to(self, device: torch.device) -> Plan:
         return Plan(
             *([side.to(device) for side in part] for part in (self.by_user, self.by_column))
         )

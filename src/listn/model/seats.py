@@ -36,7 +36,7 @@ class Seats:
     def of_step(self, step: int) -> slice:
         return slice(int(self._starts[step]), int(self._starts[step + 1]))
 
-    def ties(self, step: int, users: np.ndarray, like: Tensor) -> "Ties":
+    def ties(self, step: int, users: np.ndarray, like: Tensor) -> Ties:
         """Of some users at a step, whether or not they have a seat there."""
         steps = len(self.present)
         keys = users.astype(np.int64) * steps + step

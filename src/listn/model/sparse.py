@@ -19,7 +19,7 @@ class Rows:
     values: Tensor
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array) -> "Rows":
+    def of(cls, matrix: sparse.csr_array) -> Rows:
         return cls(
             torch.from_numpy(matrix.indptr).int(),
             torch.from_numpy(matrix.indices).int(),
@@ -29,14 +29,14 @@ class Rows:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def to(self, device: torch.device) -> "Rows":
+    def to(self, device: torch.device) -> Rows:
         return Rows(self.starts.to(device), self.columns.to(device), self.values.to(device))
 
-    def part(self, rows: slice) -> "Rows":
+    def part(self, rows: slice) -> Rows:
         """Some rows. They keep all the cells, so that nothing is copied."""
         return Rows(self.starts[rows.start : rows.stop + 1], self.columns, self.values)
 
-    def spread_out(self, places: Tensor, count: int) -> "Rows":
+    def spread_out(self, places: Tensor, count: int) -> Rows:
         """`count` rows, of which these are at `places` and the others are empty."""
         lengths = self.starts.new_zeros(count + 1).index_copy_(0, places + 1, self.starts.diff())
         return Rows(lengths.cumsum(0).int(), self.columns, self.values)

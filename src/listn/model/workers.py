@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
-Result = TypeVar("Result")
 BLOCK_ROWS = 1024
 # Matrices stay on a GPU while this share of its memory is left for the factors and the work.
 KEPT_FREE = 0.5
@@ -35,7 +33,7 @@ class Workers:
         )
         self._overlaps = device.type == "cpu" and threads > 1
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         self._callers_threads = torch.get_num_threads()
         torch.set_num_threads(1)
         return self
@@ -45,19 +43,21 @@ class Workers:
         self._aside.shutdown()
         torch.set_num_threads(self._callers_threads)
 
-    def over(
+    def over[Result](
         self, rows: int, work: Callable[[slice], Result], size: int = BLOCK_ROWS
     ) -> list[Result]:
         if self.device.type != "cpu" or rows <= size:
             return [work(slice(0, rows))]
         return self.each(work, [slice(at, min(at + size, rows)) for at in range(0, rows, size)])
 
-    def both(self, one: Callable[[], Result], other: Callable[[], Result]) -> tuple[Result, Result]:
+    def both[Result](
+        self, one: Callable[[], Result], other: Callable[[], Result]
+    ) -> tuple[Result, Result]:
         """Side by side, since a small step has too few blocks to keep the threads busy."""
         if not self._overlaps:
             return one(), other()
         started = self._aside.submit(other)
         return one(), started.result()
 
-    def each(self, work: Callable[..., Result], items: Iterable[object]) -> list[Result]:
+    def each[Result](self, work: Callable[..., Result], items: Iterable[object]) -> list[Result]:
         return list(self._pool.map(work, items))

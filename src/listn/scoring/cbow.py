@@ -1,7 +1,7 @@
 """word2vec's CBOW with negative sampling, on word ids.
 
-It is gensim's procedure with gensim's defaults, but for one thing: each negative sample serves
-five targets in a row. The expected update is the same, and far fewer rows are fetched from memory.
+It is gensim's procedure with gensim's defaults. If they are `shared`, each negative sample serves
+five targets in a row: the expected update is the same, and far fewer rows are fetched from memory.
 
     h = mean of the context's input vectors
     g = rate x (label - sigmoid(h · out))       for the target's and each negative's output vector
@@ -70,14 +70,17 @@ def _kernel_for(width: int) -> Callable[..., None]:
     ) -> None:
         mean, error = work[0], work[1]
         rows, gains = np.empty(NEGATIVES + 1, np.uint32), np.empty(NEGATIVES + 1, np.float32)
-        zero = np.float32(0)
+        # How many negative samples are drawn for each word.
+        zero, fresh = np.float32(0), len(noise) // len(words)
         for post in range(len(bounds) - 1):
             for place in range(bounds[post], bounds[post + 1]):
-                word, negative = words[place + AHEAD], noise[place + AHEAD]
+                word, soon = words[place + AHEAD], (place + AHEAD) * fresh
                 for k in range(0, width, LINE):
                     _prefetch(inputs.ctypes.data + 4 * (word * width + k))
                     _prefetch(outputs.ctypes.data + 4 * (word * width + k))
-                    _prefetch(outputs.ctypes.data + 4 * (negative * width + k))
+                for n in range(soon, soon + fresh):
+                    for k in range(0, width, LINE):
+                        _prefetch(outputs.ctypes.data + 4 * (noise[n] * width + k))
                 first = max(place - reaches[place], bounds[post])
                 end = min(place + reaches[place] + 1, bounds[post + 1])
                 if end - first < 2:
@@ -90,7 +93,7 @@ def _kernel_for(width: int) -> Callable[..., None]:
                         mean[k] += inputs[row, k]
                 share = np.float32(1) / np.float32(end - first - 1)
                 for n in range(NEGATIVES + 1):
-                    row = rows[n] = noise[place + n - 1] if n else words[place]
+                    row = rows[n] = noise[place * fresh + n - 1] if n else words[place]
                     dot = zero
                     for k in range(width):
                         dot += mean[k] * outputs[row, k]
@@ -127,7 +130,9 @@ def _pieces(streams: list[Stream]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
             yield np.asarray(stream.words), stream.starts[first : last + 1]
 
 
-def train_cbow(streams: list[Stream], counts: np.ndarray, settings: "Word2vec") -> np.ndarray:
+def train_cbow(
+    streams: list[Stream], counts: np.ndarray, settings: Word2vec, shared: bool
+) -> np.ndarray:
     """Words by dimensions."""
     rng, size = np.random.default_rng(0), settings.dimensions
     width = -(-size // PADDING) * PADDING
@@ -147,7 +152,8 @@ def train_cbow(streams: list[Stream], counts: np.ndarray, settings: "Word2vec") 
             draws = rng.random(starts[-1] - starts[0], np.float32)
             kept, bounds = _thin(words, starts, chance, draws)
             reaches = rng.integers(1, settings.window + 1, len(kept), np.int32)
-            drawn = noise[rng.integers(0, len(noise), len(kept), np.uint32)]
+            samples = len(kept) * (1 if shared else NEGATIVES)
+            drawn = noise[rng.integers(0, len(noise), samples, np.uint32)]
             rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / total
             _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs, work)
             done += len(draws)

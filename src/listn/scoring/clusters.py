@@ -29,7 +29,7 @@ def cluster(vectors: np.ndarray, k: int, seed: int) -> np.ndarray:
 
 
 def score_clusters(
-    fit: Embeddings, ks: list[int], seeds: list[int], settings: "Settings"
+    fit: Embeddings, ks: list[int], seeds: list[int], settings: Settings
 ) -> pl.DataFrame:
     runs = {f"{fit.record['model']}/cluster-{k}@{seed}": (k, seed) for k in ks for seed in seeds}
     best = dict.fromkeys(runs, np.full(len(fit.vocabulary), -np.inf))

@@ -1,6 +1,7 @@
 """Training word2vec on the posts and words that the LISTN models see."""
 
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from listn.messages import notice
 from listn.scoring.cbow import train_cbow
 from listn.values import Stream, Vocabulary
 
@@ -27,7 +29,7 @@ def _write_sentences(stream: Stream, spelled: pl.Series, out: IO[bytes]) -> None
 
 
 def _by_gensim(
-    streams: list[Stream], counts: np.ndarray, settings: "Word2vec", scratch: Path | None
+    streams: list[Stream], counts: np.ndarray, settings: Word2vec, scratch: Path | None
 ) -> np.ndarray:
     """It is fastest from a file, and repeats only with one worker."""
     from gensim.models import Word2Vec
@@ -51,13 +53,19 @@ def _by_gensim(
 def train_word2vec(
     streams: list[Stream],
     vocabulary: Vocabulary,
-    settings: "Word2vec",
+    settings: Word2vec,
     scratch: Path | None = None,
 ) -> pl.DataFrame:
     """word, vector."""
     counts = vocabulary.words["count"].to_numpy()
-    if settings.trainer == "gensim":
+    if settings.trainer == "builtin":
+        trained = train_cbow(streams, counts, settings, shared=True)
+    elif find_spec("gensim"):
         trained = _by_gensim(streams, counts, settings, scratch)
     else:
-        trained = train_cbow(streams, counts, settings)
+        notice(
+            "gensim is not installed, so LISTN's own code ran its procedure, with its defaults. "
+            "For gensim itself, add `--sdm conda`."
+        )
+        trained = train_cbow(streams, counts, settings, shared=False)
     return vocabulary.words.select("word").with_columns(vector=pl.Series(trained))

@@ -155,7 +155,7 @@ class Community:
     truth: pl.DataFrame
 
 
-def simulate(settings: "Simulation", language: str) -> Community:
+def simulate(settings: Simulation, language: str) -> Community:
     months, seed = settings.months, settings.seed
     world = build_world(settings.users, months, language, seed)
     words = pl.Series(world.words)

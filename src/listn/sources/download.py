@@ -33,7 +33,7 @@ class _Progress:
     close = reset
 
 
-def download(pin: "Download", file: Path) -> None:
+def download(pin: Download, file: Path) -> None:
     """Save the pin's `url`; or only some rows of its CSV; or each line's first word in a zip."""
     pooch.get_logger().setLevel("WARNING")
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:

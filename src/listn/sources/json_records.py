@@ -194,7 +194,7 @@ class _FlatDecoder:
         self._names = {key: f"field{number}" for number, key in enumerate(kinds)}
         shape = msgspec.defstruct(
             "Record",
-            [(self._names[key], kind, None) for key, kind in kinds.items()],  # type: ignore[misc]
+            [(self._names[key], kind, None) for key, kind in kinds.items()],
             rename={name: key for key, name in self._names.items()},
             gc=False,
         )
@@ -203,7 +203,7 @@ class _FlatDecoder:
     def decode(self, block: bytes) -> list[Any]:
         try:
             return self._decoder.decode_lines(block)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
             return []
 
     def column(self, records: list[Any], field: str) -> list[Any]:

@@ -61,7 +61,7 @@ def too_deep(path: Path, line: int) -> InputError:
 
 
 class _Reader:
-    def __init__(self, document: "Document", file: IO[str], is_scouting: bool) -> None:
+    def __init__(self, document: Document, file: IO[str], is_scouting: bool) -> None:
         self.document, self.file, self.is_scouting = document, file, is_scouting
         self.buffer, self.at, self.passed, self.line, self.has_all = "", 0, 0, 1, False
 

@@ -58,7 +58,7 @@ class Layout:
     copies: tuple[str, ...] = ()
     people: str = ""
     # In JSON: for what no field says by itself.
-    prepare: Callable[["Node"], "Node"] | None = None
+    prepare: Callable[[Node], Node] | None = None
 
     def __post_init__(self) -> None:
         if unknown := {*self.roles, *self.own} - set(ROLES):

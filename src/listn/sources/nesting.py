@@ -88,7 +88,7 @@ class Node:
 
     __slots__ = ("_above", "in_post", "line", "outer", "record", "tree")
 
-    def __init__(self, line: int, record: Record, outer: "Node | None") -> None:
+    def __init__(self, line: int, record: Record, outer: Node | None) -> None:
         self.line, self.record, self.outer = line, record, outer
         # The first post or the titled object that this lies in, which stands in for a thread.
         self.tree: str | None = outer.tree if outer else None

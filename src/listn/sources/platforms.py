@@ -41,7 +41,7 @@ def _telegram_part(part: Any) -> str:
     return " " if part.get("type") in _NOT_OWN_WORDS else str(part.get("text", ""))
 
 
-def _telegram(post: "Node") -> "Node":
+def _telegram(post: Node) -> Node:
     """A text with any formatting is a list of parts."""
     if isinstance(parts := post.record.get("text"), list):
         post.record["text"] = "".join(map(_telegram_part, parts))
@@ -51,7 +51,7 @@ def _telegram(post: "Node") -> "Node":
     return post
 
 
-def _discord(post: "Node") -> "Node":
+def _discord(post: Node) -> Node:
     """A mention is spelled out as a name, which may have spaces. A thread is exported like a
     channel, whose category is the channel that holds it."""
     mentions, text = post.record.get("mentions"), post.record.get("content")

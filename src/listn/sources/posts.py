@@ -66,7 +66,7 @@ class PostReader:
     def __init__(
         self,
         source: Any,
-        corpus: "Corpus",
+        corpus: Corpus,
         bots: Path,
         filtered: bool = True,
         required: tuple[str, ...] = REQUIRED,

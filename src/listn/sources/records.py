@@ -147,7 +147,7 @@ def text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
     for dtype in (pl.Int64,) if is_number else (pl.String,):
         try:
             return pl.Series(values, dtype=dtype).cast(pl.String)
-        except (TypeError, OverflowError, UnicodeError):
+        except TypeError, OverflowError, UnicodeError:
             continue
     if any(hasattr(value, "__len__") and not isinstance(value, str | bytes) for value in values):
         raise _not_one_value(path, field)

@@ -7,12 +7,11 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
-
-from backports import zstd
 
 from listn.messages import InputError
 from listn.sources.archives import open_raw, size_of

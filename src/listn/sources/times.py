@@ -136,7 +136,7 @@ def _spelled_day(text: str) -> date | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             one, other = (parse(text, default=datetime(2000 + n, n, 1)) for n in (1, 3))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return one.date() if one == other and one.time() == datetime.min.time() else None
 

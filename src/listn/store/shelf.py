@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,16 +14,14 @@ from listn.values import Explored, Lexicon, Searchable, StepTokens, Stream, Toke
 if TYPE_CHECKING:
     from listn.settings import Settings
 
-T = TypeVar("T")
-
 
 class Shelf(ABC):
-    settings: "Settings"
+    settings: Settings
     # The names of the files or tables of posts. A post's `source` is a place in this list.
     sources: list[str]
 
     @abstractmethod
-    def get(self, slot: slots.Slot[T], **where: object) -> T: ...
+    def get[T](self, slot: slots.Slot[T], **where: object) -> T: ...
 
     @abstractmethod
     def steps(self) -> list[dict[str, Any]]:
@@ -39,10 +37,10 @@ class Shelf(ABC):
         step = next(step for step in self.steps() if step["name"] == where["step"])
         return where | {"step": folder_of(step)}
 
-    def each_step(self, slot: slots.Slot[T]) -> dict[str, T]:
+    def each_step[T](self, slot: slots.Slot[T]) -> dict[str, T]:
         return {step: self.get(slot, step=step) for step in self.step_names()}
 
-    def each_source(self, slot: slots.Slot[T]) -> list[T]:
+    def each_source[T](self, slot: slots.Slot[T]) -> list[T]:
         return [self.get(slot, source=source) for source in self.sources]
 
     def posts(self) -> list[pl.LazyFrame]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -11,12 +11,11 @@ from listn.messages import InputError
 from listn.store import paths
 from listn.store.formats import POSTS_ROW_GROUP, Folder
 
-T = TypeVar("T")
 EMBEDDINGS_FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Slot(Generic[T]):
+class Slot[T]:
     """One file. `where` fills in its path's wildcards."""
 
     path: str
@@ -50,7 +49,7 @@ class Posts(Large):
         folder.write_posts(self.path.format(**where), parts)
 
 
-class Parts(Slot[T]):
+class Parts[T](Slot[T]):
     """A dataclass with a file for each part. Parts that are its properties are only written."""
 
     def __init__(

@@ -103,7 +103,7 @@ class Tokeniser:
     markdown: bool = True
 
     @classmethod
-    def of(cls, settings: "Settings") -> "Tokeniser":
+    def of(cls, settings: Settings) -> Tokeniser:
         return cls(settings.text.tokeniser, settings.language, settings.text.markdown)
 
     def split(

@@ -80,10 +80,10 @@ class Moments:
     # 2 by (words + 1) by 4: what `_sums` gives for members, and for threads.
     sums: np.ndarray
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         return Moments(self.sums + other.sums)
 
-    def __sub__(self, other: "Moments") -> "Moments":
+    def __sub__(self, other: Moments) -> Moments:
         return Moments(self.sums - other.sums)
 
     @property

@@ -204,7 +204,7 @@ def find_subgroups(
     counts: Mapping[str, Counts],
     vocabulary: Vocabulary,
     fit: Embeddings,
-    settings: "Settings",
+    settings: Settings,
 ) -> Subgroups:
     """Where no division is real, everyone is in sub-group 1."""
     presence, users = presence_by_step(counts), vocabulary.users.height
