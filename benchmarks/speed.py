@@ -59,10 +59,10 @@ def counting_time(posts: Path, every: int = 1) -> float:
     return every * seconds(lambda: peers.nltk_counts(sample["body"].fill_null("").to_list()))
 
 
-def in_a_new_process(code: str, folder: Path) -> Cost:
+def in_a_new_process(code: str, folder: Path, python: str = sys.executable) -> Cost:
     """So that imports count."""
     path = f"import sys; sys.path.append({str(Path(__file__).parent.resolve())!r})"
-    return measure_command([sys.executable, "-c", f"{path}; {code}"], folder)
+    return measure_command([python, "-c", f"{path}; {code}"], folder)
 
 
 class Bench:
@@ -123,8 +123,9 @@ class Bench:
             )
             yield alone(f"{name}: listn.fit", fit)
             yield compared("- against NLTK's counting", fit.seconds, counting_time(posts))
-            for peer in ("scattertext_terms", "fighting_words"):
-                cost = in_a_new_process(f"import peers; peers.{peer}({str(posts)!r})", self.work)
+            for peer in ("scattertext_terms", "fighting_words") if self.options.peer_python else ():
+                code = f"import list_peers; list_peers.{peer}({str(posts)!r})"
+                cost = in_a_new_process(code, self.work, self.options.peer_python)
                 yield compared(f"- against {peer}", fit.seconds, cost.seconds)
 
     def table2(self) -> Iterator[Row]:
@@ -285,6 +286,7 @@ def main() -> None:
         metavar=("POSTS", "MIN_STEPS", "MIN_USERS"),
     )
     parser.add_argument("--earlier", type=Path, help="a checkout of an earlier release, as a peer")
+    parser.add_argument("--peer-python", help="the full path of one with Scattertext and ConvoKit")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--posts", type=int, default=4_000_000)
     parser.add_argument("--users", type=int, default=41_000)

@@ -1,6 +1,7 @@
 """The `listn` command."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -111,12 +112,15 @@ def main() -> None:
 
         start_snakemake(sys.argv[2:], with_folders_config=True)
     options = _parser().parse_args()
+    # Much of a short command's time would go on looking for garbage among what it imports.
+    gc.set_threshold(200_000)
     try:
         getattr(commands, options.command.replace("-", "_"))(options)
     except BrokenPipeError:
         os._exit(0)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -25,6 +25,15 @@ def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
     return _numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 
+def _nothing() -> None:
+    pass
+
+
+def warm_up() -> None:
+    """Numba loads most of itself only at its first call."""
+    _compile(_nothing, False)()
+
+
 def compiled[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     return cast(Loop, _compile(loop, False))
 

@@ -1,11 +1,13 @@
 """A study in this process: the values that it holds or has stored, and the making of the others."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from listn.compiled import warm_up
 from listn.inputs import Inputs, bundled, is_table, paths_given, source_name
 from listn.machine import library_versions
 from listn.messages import InputError
@@ -115,10 +117,15 @@ class Study(Shelf):
         return self.get(slots.GLOSSARY)
 
     def compare(self, first: str, second: str | None) -> pl.DataFrame:
+        # Loading Numba takes as long as reading the stream does.
+        with ThreadPoolExecutor(1) as pool:
+            loading = pool.submit(warm_up)
+            stream = self.stream()
+        loading.result()
         from listn.usage.compare import Sides, compare
 
         categories, members = self.get(slots.CATEGORIES), self.get(slots.SUBGROUPS).members
-        sides = Sides(self.stream(), self.get(slots.CENSUS), categories, members)
+        sides = Sides(stream, self.get(slots.CENSUS), categories, members)
         return compare(sides, self.get(slots.VOCABULARY).words["word"], first, second)
 
     def save(self, root: Path) -> None:

@@ -49,11 +49,14 @@ def post_files(wildcards):
     return FILES.posts[wildcards.source]
 
 
-def step_memory(wildcards, attempt):
-    # Resources may be asked for before the census has been taken.
+def known_steps():
+    """For resources, which may be asked for before the census has been taken."""
     path = Path(paths.CENSUS["steps"])
-    known = json.loads(path.read_bytes()) if path.exists() else []
-    posts = sum(step["posts"] for step in known if step.get("batch") == wildcards.batch)
+    return json.loads(path.read_bytes()) if path.exists() else []
+
+
+def step_memory(wildcards, attempt):
+    posts = sum(step["posts"] for step in known_steps() if step.get("batch") == wildcards.batch)
     return int(900 + posts / 1000) * 2 ** (attempt - 1)
 
 
@@ -76,6 +79,12 @@ def beside_word2vec(most):
         return leaving_a_core(most) if "word2vec" in waiting else most
 
     return threads
+
+
+def signals_threads(wildcards):
+    """On a large corpus it needs the most memory, so it does not make room for other jobs."""
+    is_large = sum(step["posts"] for step in known_steps()) >= 5 * POSTS_IN_A_JOB
+    return beside_word2vec(4)(wildcards) if is_large else leaving_a_core(4)
 
 
 def adjacency_for(wildcards):

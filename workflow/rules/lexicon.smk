@@ -14,7 +14,7 @@ rule signals:
     priority: 2
     conda:
         BASE_ENV
-    threads: leaving_a_core(4)
+    threads: signals_threads
     resources:
         mem_mb=scaled(1500, 1.2),
         runtime=scaled(10),

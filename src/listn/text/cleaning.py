@@ -6,6 +6,7 @@ distinct white-space-separated chunks, of which a corpus has some thirty times f
 
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import polars as pl
 
@@ -80,14 +81,14 @@ _MAY_HOLD_BLOCKS = ["&", ">", "]", "```", "~~~", "    ", "\t", "@*", "@_", "_x00
 _INVISIBLE = (
     r"[\u00ad\u034f\u180e\u200b\u200c\u200e\u200f\u2060-\u2064\ufe0e\ufe0f\ufeff\p{Emoji_Modifier}]"
 )
-_CHUNKS: Rules = [
+_ODD_CHARACTERS: Rules = [
     (rf"\\([_*])|{_INVISIBLE}", "$1"),
     (r"\u200d(\P{Extended_Pictographic}|$)", "$1"),
     (r"(\p{L})[´`‘′\x19](\p{L})", "$1'$2"),
-    (r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*", " "),
 ]
 # Word boundaries are slow to match, so each of these runs only where its first pattern is found.
 _ADDRESSES = [
+    (r"://|(?i-u)www\.", r"(?i)(?:[a-z][a-z0-9+]*://|www\.)\S*"),
     # An address or a mention. In gl@ze or amig@s, few letters follow the sign.
     (
         "@",
@@ -169,11 +170,11 @@ def clean_blocks(texts: pl.Series, markdown: bool) -> pl.Series:
 
 
 def clean_chunks(chunks: pl.Series) -> pl.Series:
-    chunks = _apply(chunks, _CHUNKS)
+    is_odd = chunks.str.contains(r"[^ -~]|[\\`]")
+    chunks = _where(chunks, is_odd, lambda odd: _apply(odd, _ODD_CHARACTERS))
     for sign, address in _ADDRESSES:
-        at = chunks.str.contains(sign).arg_true()
-        chunks = chunks.scatter(at, chunks.gather(at).str.replace_all(address, " "))
-    return _apply(chunks, _EMPHASIS)
+        chunks = _where(chunks, chunks.str.contains(sign), partial(_apply, rules=[(address, " ")]))
+    return _where(chunks, chunks.str.contains_any(["*", "~~"]), lambda few: _apply(few, _EMPHASIS))
 
 
 def clean(texts: pl.Series, markdown: bool) -> pl.Series:

@@ -14,35 +14,30 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from listn.compiled import compiled
+from listn.compiled import compiled, prefetcher
 from listn.values import Stream
 
-# A post's words are touched this many posts ahead, so that they are in the cache when needed.
+# A post's words are fetched this many posts before their turn.
 AHEAD = 6
+_prefetch = prefetcher()
 
 
 @compiled
-def _sums(
-    words: np.ndarray,
-    firsts: np.ndarray,
-    ends: np.ndarray,
-    tokens: np.ndarray,
-    clusters: np.ndarray,
-    size: int,
-) -> tuple[np.ndarray, int]:
+def _sums(words: np.ndarray, posts: np.ndarray, size: int) -> np.ndarray:
     """(size + 1) by 4: for each word Σx, Σ[x > 0], Σx² and Σxn. The last row has n in place of x.
 
-    Post p is `words[firsts[p] : ends[p]]`, and the posts of a cluster are together. The second
-    result only keeps the compiler from dropping the reads ahead.
+    `posts` is from `_by_cluster`.
     """
+    firsts, ends, tokens, clusters = posts[:, 0], posts[:, 1], posts[:, 2], posts[:, 3]
     sums = np.zeros((size + 1, 4))
     # The open cluster's counts, and the words that it has used. Unsigned places need no check.
     own, used = np.zeros(size, np.int32), np.empty(size + 1, np.uint32)
-    distinct, length, touched, last = np.uint64(0), 0, 0, len(firsts) - 1
+    distinct, length, last = np.uint64(0), 0, len(firsts) - 1
     for post in range(last + 1):
         soon = min(post + AHEAD, last)
-        if firsts[soon] < ends[soon]:
-            touched += words[firsts[soon]] + words[ends[soon] - 1]
+        for half in range(3):
+            place = firsts[soon] + half * (ends[soon] - firsts[soon]) // 2
+            _prefetch(words.ctypes.data + words.itemsize * place)
         for word in words[firsts[post] : ends[post]]:
             used[distinct] = word
             distinct += np.uint64(own[word] == 0)
@@ -59,20 +54,44 @@ def _sums(
             sums[size, 1] += 1
             sums[size, 2] += float(length) * length
             distinct, length = np.uint64(0), 0
-    return sums, touched
+    return sums
 
 
 @compiled
-def _in_order_of(keys: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """A stable counting sort of `items` by `keys[item]`, several times as fast as argsort."""
-    places = np.zeros(keys.max() + 2 if len(keys) else 1, np.int64)
-    for item in items:
-        places[keys[item] + 1] += 1
-    places, ordered = np.cumsum(places), np.empty_like(items)
-    for item in items:
-        ordered[places[keys[item]]] = item
-        places[keys[item]] += 1
-    return ordered
+def _by_cluster(
+    clusters: np.ndarray, sides: np.ndarray, starts: np.ndarray, tokens: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The posts that have a side, by side and then by cluster; and where each side's end.
+
+    Each is a row: where its words begin and end, its tokens, and its cluster. Two counting sorts
+    are several times as fast as argsort.
+    """
+    next_of_cluster = np.zeros(clusters.max() + 2 if len(clusters) else 1, np.int64)
+    next_of_side = np.zeros(count + 1, np.int64)
+    for post in range(len(sides)):
+        if sides[post] >= 0:
+            next_of_cluster[clusters[post] + 1] += 1
+            next_of_side[sides[post] + 1] += 1
+    next_of_cluster, next_of_side = np.cumsum(next_of_cluster), np.cumsum(next_of_side)
+    order, places = np.empty(next_of_side[-1], np.int32), np.empty(len(sides), np.int32)
+    for post in range(len(sides)):
+        if sides[post] >= 0:
+            order[next_of_cluster[clusters[post]]] = post
+            next_of_cluster[clusters[post]] += 1
+    for post in order:
+        places[post] = next_of_side[sides[post]]
+        next_of_side[sides[post]] += 1
+    rows = np.empty((len(order), 4), starts.dtype)
+    for post in range(len(sides)):
+        if sides[post] >= 0:
+            row = rows[places[post]]
+            row[0], row[1], row[2], row[3] = (
+                starts[post],
+                starts[post + 1],
+                tokens[post],
+                clusters[post],
+            )
+    return rows, next_of_side[:-1]
 
 
 @dataclass(frozen=True)
@@ -115,22 +134,12 @@ def moments(stream: Stream, sides: np.ndarray, count: int, words: int) -> list[M
     users, threads, tokens = (
         np.array(stream.posts[name], np.int32) for name in ("user", "thread", "tokens")
     )
-    side, chosen, starts = sides.astype(np.int32), np.flatnonzero(sides >= 0), stream.starts
-    ends = np.cumsum(np.bincount(side[chosen], minlength=count))
+    side = sides.astype(np.int32)
+    starts = stream.starts.astype(np.int32 if len(stream.words) < 2**30 else np.int64)
 
     def by(clusters: np.ndarray) -> list[np.ndarray]:
-        ordered = _in_order_of(side, _in_order_of(clusters, chosen))
-        return [
-            _sums(
-                stream.words,
-                starts[posts],
-                starts[1:][posts],
-                tokens[posts],
-                clusters[posts],
-                words,
-            )[0]
-            for posts in np.split(ordered, ends[:-1])
-        ]
+        posts, ends = _by_cluster(clusters, side, starts, tokens, count)
+        return [_sums(stream.words, part, words) for part in np.split(posts, ends[:-1])]
 
     with ThreadPoolExecutor(2) as pool:
         return [
