@@ -14,7 +14,7 @@ def write_small_files(posts: pl.DataFrame, folder: Path, files: int) -> None:
 
 
 def write_telegram(posts: pl.DataFrame, path: Path, copies: int) -> None:
-    """One pretty-printed document, with a chat for each copy of the posts."""
+    """One pretty-printed document, with a chat for each copy of the posts, by other authors."""
 
     def message(number: int, post: dict[str, Any]) -> dict[str, Any]:
         sender = {"from": post["author"], "from_id": f"user{post['author']}"}
@@ -37,5 +37,6 @@ def write_telegram(posts: pl.DataFrame, path: Path, copies: int) -> None:
             opening = (
                 f'{{"name": "chat {chat}", "type": "public_supergroup", "id": {chat}, "messages": '
             )
-            file.write("," * bool(chat) + opening + messages + "}")
+            own = messages.replace('"from_id": "user', f'"from_id": "user{chat}')
+            file.write("," * bool(chat) + opening + own + "}")
         file.write("]}}")

@@ -99,11 +99,9 @@ class Bench:
             yield compared(title, self.last.seconds, before.seconds)
 
     def first(self) -> Iterator[Row]:
-        # The first time, Numba compiles.
-        for _ in range(2):
-            yield from self._afresh(
-                "The README's command", {"language": "en"}, "table2.csv", self.work / "small"
-            )
+        settings, folder = {"language": "en"}, self.work / "small"
+        build(self.work / "warming", settings, "table2.csv")  # the first time, Numba compiles
+        yield from self._afresh("The README's command", settings, "table2.csv", folder)
 
     def real(self) -> Iterator[Row]:
         for path, min_steps, min_users in self.options.corpus:

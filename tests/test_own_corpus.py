@@ -106,6 +106,7 @@ def test_the_papers_settings_on_the_layout_of_ribeiro_et_al(tmp_path):
     assert project.table("table3.csv").height == 4
 
 
+@pytest.mark.deployment
 def test_a_long_history_in_several_jobs_gives_what_the_library_gives(tmp_path):
     simulated_files(tmp_path, months=28)
     settings = merged(TINY, {"corpus": {"step": "week"}, "model": {"als": {"max_sweeps": 2}}})
@@ -117,6 +118,7 @@ def test_a_long_history_in_several_jobs_gives_what_the_library_gives(tmp_path):
     assert len(own.steps) > 100 and stored.examples(word) == own.examples(word)
 
 
+@pytest.mark.deployment
 def test_a_fault_in_snakemake_itself_is_not_silent(tmp_path):
     project = Project(tmp_path, merged(TINY, {"clusters": {"k": list(range(1, 120))}}))
     code, output = project.attempt("scores.parquet", env=ENV | {"LISTN_DETAILS": ""})

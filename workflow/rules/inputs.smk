@@ -61,8 +61,11 @@ def step_memory(wildcards, attempt):
 
 
 def fit_memory(wildcards, input, attempt):
-    lean = wildcards.get("model", LISTN_C) == LISTN_C and SETTINGS.model.solver == "als"
-    return scaled(1200, 3.5 if lean else 6)(wildcards, input, attempt)
+    if wildcards.get("model", LISTN_C) != LISTN_C or SETTINGS.model.solver != "als":
+        return scaled(1200, 6)(wildcards, input, attempt)
+    # Past a size, the matrices stay on disk, and memory grows far more slowly.
+    in_memory, on_disk = scaled(1200, 3.5, most=8000), scaled(1200, 0.9)
+    return max(one(wildcards, input, attempt) for one in (in_memory, on_disk))
 
 
 def leaving_a_core(most):

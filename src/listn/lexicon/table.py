@@ -39,6 +39,7 @@ def build_lexicon(
         rows, accepted = label.is_not_null().arg_true(), label.drop_nulls() != "no"
         learner = Learner(signals, score.to_numpy())
         score = pl.Series(learner.held_out_log_odds(rows.to_numpy(), accepted.to_numpy()))
+    is_known = pl.col.word.is_in(known["word"].implode())
     is_rejected = pl.col.label.eq_missing("no")
     in_rejected_family = (is_rejected | pl.col.label.is_null()).all().over(
         "head"
@@ -53,8 +54,10 @@ def build_lexicon(
             background_per_million=pl.col.background * 1e6,
             ratio=signals["ratio"],
             standard=standard["standard"],
-            known=pl.col.word.is_in(known["word"].implode()),
-            kind=signals["kind"],
+            known=is_known,
+            kind=pl.when(is_known | (label != "no"))
+            .then(pl.lit("term"))
+            .otherwise(signals["kind"]),
             head=head,
             expansion=signals["expansion"],
             reasons=pl.when(learned != 0)
