@@ -166,7 +166,7 @@ def test_the_annotation_folder_and_its_test_set_can_be_named_in_the_settings(pro
     sheet = project.results / "annotation/sheet.xlsx"
     fill(sheet, sheet.with_name("ann.xlsm"))
     project.change({"annotations": ["results/annotation"]})
-    assert "1 annotators labelled 20 words" in project.build("table2.csv")
+    assert "1 annotator labelled 20 words" in project.build("table2.csv")
     words = project.table("table2.csv")["words"][0]
     project.change({"annotations": [], "test_set": "results/annotation/test_set.csv"})
     project.build("table2.csv")

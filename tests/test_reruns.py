@@ -41,7 +41,7 @@ def test_partial_reruns(study, tmp_path):
 
     # The change, the rules that it reruns, and how many jobs of some of them.
     cases = [
-        ({"clusters": {"k": [5, 7], "seeds": [1]}}, {"kmeans", "scores", "table2"}, {"kmeans": 4}),
+        ({"clusters": {"k": [5, 7], "seeds": [1]}}, {"kmeans", "scores", "table2"}, {"kmeans": 2}),
         (swap_in_older_labels, {"test_set", "table2"}, {}),
         (edit_evaluation, {"table2"}, {}),
         ({"model": {"lambda1": 5}}, AFTER_FIT, {"fit": 2}),
@@ -64,4 +64,4 @@ def test_partial_reruns(study, tmp_path):
             clean = study.outcome(study.finished(f"clean {number}", project.settings))
         assert study.outcome(project) == clean, change
     assert len(list(project.results.glob("posts/*"))) == 1
-    assert not list(project.results.glob("*/2018-05"))
+    assert not list(project.results.glob("**/2018-05"))
