@@ -120,7 +120,7 @@ def main() -> None:
         os._exit(0)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
-    gc.freeze()
+    gc.freeze()  # or Python looks for it once more as it ends
 
 
 if __name__ == "__main__":

@@ -161,7 +161,7 @@ SHEET_NAMES = ["sheet"] + [
     for start in ("", "./")
     for number in range(1, len(FILES.of("labels")) + 2)
 ]
-GPU = {"gpu": 1} if CUDA else {}
+GPU = {"gpu": 1} if SETTINGS.model.device == "cuda" or LAUNCH.gpus else {}
 FIT_RUNTIME = scaled(15, 0.05 if SETTINGS.model.solver == "als" else 1)
 # The excess takes a second fit, which only those who ask for Figure 1 should pay for.
 IS_EXCESS = SETTINGS.analysis.variation == "excess"

@@ -29,7 +29,6 @@ configfile: str(ROOT / "config" / "config.yaml")
 LAUNCH = Launch(workflow, config)
 SETTINGS, FILES = LAUNCH.settings, LAUNCH.files
 BASE_ENV = str(ROOT / "envs" / "base.yaml")
-CUDA = SETTINGS.model.device == "cuda" or bool(LAUNCH.gpus)
 FIT_ENV = str(ROOT / "envs" / "fit.yaml")
 
 # Without a budget, Snakemake would ignore the memory that rules declare.

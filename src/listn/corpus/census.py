@@ -45,14 +45,9 @@ def _duplicates(posts: pl.LazyFrame, known: pl.DataFrame, edited: list[int]) -> 
         posts.filter(identity.is_in(repeated.implode()))
         .with_columns(size=pl.col.text.str.len_bytes(), text=pl.col.text.hash())
         .collect(engine="streaming")
-        .sort("source", "record")
         .sort(
-            "size",
-            "text",
-            pl.col.thread.is_not_null(),
-            "time",
-            descending=True,
-            maintain_order=True,
+            *("size", "text", pl.col.thread.is_not_null(), "time", "source", "record"),
+            descending=[True, True, True, True, False, False],
         )
         # Forum ids are unique only within a thread, and some exports leave the thread out.
         .with_columns(thread=pl.col.thread.fill_null(pl.col.thread.max().over(identity, "time")))
