@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 import yaml
 
 from corpora import Corpus, parse_corpora
@@ -13,10 +12,11 @@ from harness import CORES, build, print_table
 from listn import load_run
 from listn.model.adam import fit_adam
 from listn.model.als import fit_als
+from listn.model.devices import workers_for
 from listn.model.fit import StepMatrices, objective_of
-from listn.model.objective import Factors, Matrices, total_loss
+from listn.model.loss import total_loss
+from listn.model.objective import Factors, Matrices
 from listn.model.variants import LISTN_C
-from listn.model.workers import Workers
 from listn.settings import Model, validated
 from listn.store import slots
 from listn.store.paths import PROJECT
@@ -38,7 +38,7 @@ def stored_steps(folder: Path) -> list[Matrices]:
 
 def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[float, float]]:
     """Seconds and objective after each pass, with no early stop. Measuring is not timed."""
-    workers, objective = Workers(torch.device("cpu"), CORES), objective_of(settings, LISTN_C)
+    workers, objective = workers_for(solver, "cpu", CORES), objective_of(settings, LISTN_C)
     points, began = [], time.perf_counter()
 
     def report(_: float, factors: Factors) -> None:

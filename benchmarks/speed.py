@@ -24,10 +24,10 @@ from exports import write_small_files, write_telegram
 from listn.corpus.steps import tokenise_posts
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
-from listn.model.devices import choose_device
+from listn.model.devices import choose_device, workers_for
 from listn.model.least_squares import Update
-from listn.model.objective import Objective, filled_rows
-from listn.model.workers import Workers
+from listn.model.objective import Objective
+from listn.model.rows import filled_rows
 from listn.settings import Adam, validated
 from listn.sources.posts import PostReader
 from listn.store.formats import Folder
@@ -208,16 +208,17 @@ class Bench:
 
     def solvers(self) -> Iterator[Row]:
         build(self.run, self.settings, "lexicon.csv")
-        torch.set_num_threads(1)
-        steps, workers = stored_steps(self.run), Workers(choose_device(self.options.device), CORES)
+        steps, device = stored_steps(self.run), choose_device(self.options.device)
         matrix = steps[-1][0][np.flatnonzero(filled_rows(steps[-1][0]))]
-        sweeper = Sweeper([[matrix]], OBJECTIVE, workers)
-        factors = sweeper.start([0.05 * torch.randn(matrix.shape[1], 101).to(workers.device)])
-        ours = seconds(lambda: sweeper.sweep(factors, Update(0.01, 3, 1)), 5)
+        start = 0.05 * np.random.default_rng(0).standard_normal((matrix.shape[1], 101), np.float32)
+        with workers_for("als", device, CORES) as workers:
+            sweeper = Sweeper([[matrix]], [start], OBJECTIVE, workers)
+            ours = seconds(lambda: sweeper.sweep(Update(0.01, 3, 1)), 5)
         name = f"One sweep of 3 CG steps, {matrix.shape}, {matrix.nnz:,} cells"
         yield compared(name, ours, min(peers.implicit_sweeps(matrix, 100, CORES, 5)))
 
-        trainer = Trainer(steps, OBJECTIVE, Adam(), 0, workers)
+        torch.set_num_threads(1)
+        trainer = Trainer(steps, OBJECTIVE, Adam(), 0, workers_for("adam", device, CORES))
         batches = trainer.batches(0)[:20]
 
         def train() -> float:

@@ -10,4 +10,5 @@ dependencies:
       - polars==2.2.0
       - pyarrow==27.0.0
       - scipy==1.18.1
+      - threadpoolctl==3.8.0
       - torch==2.16.0

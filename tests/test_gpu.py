@@ -16,7 +16,7 @@ from listn.model import checking, devices
 from listn.model.adam import Trainer
 from listn.model.als import POOLED_SWEEPS
 from listn.model.fit import objective_of, run_solver
-from listn.model.workers import Workers
+from listn.model.torch_workers import TorchWorkers
 from listn.settings import Model
 
 FAR = torch.device("meta")
@@ -79,35 +79,34 @@ def test_the_second_device_refuses_mixed_operands_and_counts_waits():
 
 @pytest.mark.parametrize("is_resident", [True, False])
 @pytest.mark.parametrize("solver", ["als", "adam"])
-@pytest.mark.parametrize("device", [FAR, *[torch.device("cuda")] * torch.cuda.is_available()])
+@pytest.mark.parametrize("device", ["meta", *["cuda"] * torch.cuda.is_available()])
 def test_both_solvers_give_the_cpus_result_on_another_device(
     device, solver, is_resident, monkeypatch
 ):
-    for module in ("plans", "adam"):
-        monkeypatch.setattr(f"listn.model.{module}.has_room", lambda *_: is_resident)
+    monkeypatch.setattr(TorchWorkers, "has_room", lambda *_: is_resident)
     monkeypatch.setattr(checking, "TOLERANCE", 1e-3)
     steps, settings = checking.simulated_matrices(SIZE, "listn-ca"), Model(solver=solver, **SHORT)
-    with SecondDevice() if device == FAR else ExitStack():
+    with SecondDevice() if device == "meta" else ExitStack():
         assert "difference" in checking.compare_fits(steps, "listn-ca", settings, device)
 
 
 def test_a_device_that_computes_wrongly_fails_the_check(monkeypatch):
-    monkeypatch.setattr("listn.model.sparse.portable_product", lambda *given: 0 * given[3])
+    monkeypatch.setattr("listn.model.portable._product", lambda *given: 0 * given[3])
     steps = checking.simulated_matrices(SIZE, "listn-c")
     with SecondDevice(), pytest.raises(InputError, match="differs from the CPU's"):
-        checking.compare_fits(steps, "listn-c", Model(**SHORT), FAR)
+        checking.compare_fits(steps, "listn-c", Model(**SHORT), "meta")
 
 
 def test_a_solve_waits_for_the_device_once_and_an_adam_batch_never():
     steps, waits = checking.simulated_matrices(SIZE, "listn-c"), []
     for sweeps in (2, 3):
         settings = Model(**SHORT | {"als": {"tolerance": 0, "max_sweeps": sweeps}})
-        with SecondDevice() as device, Workers(FAR) as workers:
+        with SecondDevice() as device, TorchWorkers("meta") as workers:
             run_solver(steps, "listn-c", settings, workers)
         waits.append(device.waits)
     # Two solves a step, and the sweep's loss.
     assert waits[1] - waits[0] == 2 * len(steps) + 1 and waits[0] > 2 * POOLED_SWEEPS
-    with SecondDevice() as device, Workers(FAR) as workers:
+    with SecondDevice() as device, TorchWorkers("meta") as workers:
         trainer = Trainer(steps, objective_of(settings, "listn-c"), settings.adam, 0, workers)
         before = device.waits
         for batch in trainer.batches(0):
@@ -140,7 +139,7 @@ def test_a_gpu_that_cannot_be_driven_is_named(is_built, error, advice, monkeypat
     with pytest.raises(InputError, match=f"{advice}.*model.device"):
         devices.choose_device("cuda")
     with caplog.at_level(1, "listn"):
-        assert devices.choose_device("auto").type == "cpu" and "uses the CPU" in caplog.text
+        assert devices.choose_device("auto") == "cpu" and "uses the CPU" in caplog.text
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -6,21 +8,25 @@ import pytest
 import torch
 from scipy import sparse
 
-from listn.model import adam, fit
+from listn.model import adam, fit, kernel, portable
 from listn.model.adam import Trainer, fit_adam
 from listn.model.als import fit_als
+from listn.model.devices import workers_for
+from listn.model.equations import Equations
 from listn.model.fit import embedding_table
 from listn.model.holdout import Validation, draw_holdouts
-from listn.model.kernel import TILE_CELLS, TILE_ROWS
-from listn.model.objective import Factors, Objective, total_loss
-from listn.model.sparse import Rows, portable_product, product
+from listn.model.loss import total_loss
+from listn.model.objective import Factors, Objective
+from listn.model.rows import Rows
+from listn.model.torch_workers import TorchWorkers
 from listn.model.workers import Workers
 from listn.settings import Adam, Als, Model
 from listn.store import slots
+from listn.store.paths import PROJECT
 from listn.values import Embeddings
 from support import chatter, study_of
 
-CPU = Workers(torch.device("cpu"), 2)
+CPU, NUMPY = TorchWorkers("cpu", 2), Workers(2)
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 MODELS = pytest.mark.parametrize("weights", [(1.0,), (1.0, 0.7)], ids=["listn-c", "listn-ca"])
 ADAM = Adam(learning_rate=0.05, batch_size=16, max_epochs=60, patience=25)
@@ -38,13 +44,13 @@ def problem(weights, seed=0, steps=3, users=9, words=12, present=0.8):
     return data, Objective(3, 0.3, 0.8, 0.05, weights)
 
 
-def with_everyone(steps, factors):
+def with_everyone(steps, factors, workers=NUMPY):
+    """As tensors."""
     if not factors.seats:
         return factors
-    users = np.arange(steps[0][0].shape[0])
-    return Factors(
-        torch.stack([factors.of_users(t, users) for t in range(len(steps))]), factors.columns
-    )
+    everyone = np.arange(steps[0][0].shape[0])
+    users = workers.xp.stack([factors.of_users(t, everyone, workers) for t in range(len(steps))])
+    return Factors(torch.as_tensor(users), list(map(torch.as_tensor, factors.columns)))
 
 
 def dense_loss(steps, factors, objective, cells=lambda step, kind: 1):
@@ -85,7 +91,7 @@ def random_factors(steps):
 
 @pytest.fixture(autouse=True)
 def one_thread_for_each_block():
-    with Workers(torch.device("cpu")):
+    with TorchWorkers("cpu"):
         yield
 
 
@@ -93,28 +99,29 @@ def ignore(*_):
     pass
 
 
-@pytest.mark.parametrize("form", [product, portable_product])
-def test_both_forms_of_the_sparse_product(form):
-    matrix = problem((1.0,), users=20, words=30)[0][0][0]
-    x, y = torch.randn(20, 16, dtype=torch.float64), torch.randn(30, 16, dtype=torch.float64)
-    dense = torch.tensor(matrix.toarray())
-    torch.testing.assert_close(
-        form(Rows.of(matrix), 2, -3, x, y), ((2 * dense - 3 * x @ y.T) * (dense > 0)) @ y
-    )
-
-
-@pytest.mark.parametrize("in_order", [True, False])
-def test_long_rows_are_summed_whole_across_tiles(in_order):
-    rng, size = np.random.default_rng(0), 3 * TILE_ROWS + 5
-    lengths = [0, 3, size, 20 * TILE_CELLS, 1]
-    columns = [rng.permutation(size)[:length] for length in lengths]
-    columns = np.concatenate([np.sort(row) if in_order else row for row in columns])
+@pytest.mark.parametrize("form", [kernel, portable])
+def test_both_forms_of_conjugate_gradients_solve_their_equations(form):
+    rng, width = np.random.default_rng(0), 16
+    lengths = [0, 1, 3, kernel.CHUNK, kernel.CHUNK + 1, 100]
+    columns = np.concatenate([np.sort(rng.permutation(100)[:length]) for length in lengths])
     matrix = sparse.csr_array((rng.uniform(1, 2, len(columns)), columns, np.cumsum([0, *lengths])))
-    x, y = (torch.tensor(rng.normal(size=(rows, 16))) for rows in matrix.shape)
-    dense = torch.tensor(matrix.toarray())
-    torch.testing.assert_close(
-        product(Rows.of(matrix), 2, -3, x, y), ((2 * dense - 3 * x @ y.T) * (dense > 0)) @ y
+    y, z, target = (rng.normal(size=(rows, width)) for rows in (100, 6, 6))
+    slack, root = np.array([0, 0.3, 0, 0.1, 0, 0.2]), rng.normal(size=(width, width)) / 8
+    metric, workers = root @ root.T, NUMPY if form is kernel else CPU
+    send, rows = workers.send, Rows.of(matrix).to(workers)
+    equations = Equations(
+        rows, send(y), send(target), 0.9, *map(send, (np.ones(width), slack, metric))
     )
+    moved, fall = form.descend(equations, send(z), 40)
+    expected_fall = 0
+    for row, values in enumerate(matrix.toarray()):
+        own = y[values > 0]
+        left = (np.eye(width) - slack[row] * metric + 0.9 * own.T @ own)[:-1, :-1]
+        right = (target[row] - z[row] + (values[values > 0] - 0.9 * own @ z[row]) @ own)[:-1]
+        exact = np.linalg.solve(left, right)
+        np.testing.assert_allclose(workers.fetch(moved)[row], [*exact, 0], atol=1e-9)
+        expected_fall += exact @ right
+    assert float(fall) == pytest.approx(expected_fall)
 
 
 @MODELS
@@ -139,7 +146,7 @@ def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count, pres
         true.append(float(dense_loss(steps, factors, objective)))
 
     factors, _ = fit_als(
-        steps, objective, Als(max_sweeps=600, tolerance=1e-13, cg_steps=3), 0, CPU, report
+        steps, objective, Als(max_sweeps=600, tolerance=1e-13, cg_steps=3), 0, NUMPY, report
     )
     assert np.diff(true).max() < 1e-9
     np.testing.assert_allclose(told, true, rtol=1e-8)
@@ -216,8 +223,9 @@ SOLVERS = {
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_contract_of_every_solver(solver, device):
     steps, same = two_dialects()
-    factors, _ = SOLVERS[solver](steps, Objective(4, 1, 1, 0.01), Workers(torch.device(device)))
-    tables = with_everyone(steps, factors).tables
+    workers = workers_for(solver, device, 1)
+    factors, _ = SOLVERS[solver](steps, Objective(4, 1, 1, 0.01), workers)
+    tables = [table.cpu().numpy() for table in with_everyone(steps, factors, workers).tables]
     users, words = (
         pl.DataFrame({"user": range(60), "active": True}),
         pl.DataFrame({"word": range(40)}),
@@ -226,7 +234,7 @@ def test_contract_of_every_solver(solver, device):
     made = map(embedding_table, tables, keys.values(), strict=True)
     fit = Embeddings(dict(zip(keys, made, strict=True)), {"steps": ["a", "b"]})
     (_, users), stored = fit.users("b"), fit.words("b")
-    np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1].cpu())
+    np.testing.assert_array_equal(stored.vectors, tables[1][1, :, :-1])
     predicted = users.vectors @ stored.vectors.T + users.bias[:, None] + stored.bias
     assert predicted[same].mean() == pytest.approx(4, abs=0.4)
     assert predicted[~same].mean() == pytest.approx(0.5, abs=0.4)
@@ -238,12 +246,11 @@ def test_the_number_of_threads_changes_no_bit():
         Objective(4, 1, 1, 0.01),
         Adam(**dict(ADAM) | {"max_epochs": 1, "batch_size": 400}),
     )
+    als = Als(max_sweeps=2, tolerance=0)
     fits = [
-        fit_als(steps, objective, Als(max_sweeps=2, tolerance=0, cg_steps=2), 0, workers, ignore)[
-            0
-        ].tables
-        + fit_adam(steps, objective, short, 0, workers, ignore)[0].tables
-        for workers in (Workers(torch.device("cpu"), 1), Workers(torch.device("cpu"), 3))
+        fit_als(steps, objective, als, 0, Workers(threads), ignore)[0].tables
+        + fit_adam(steps, objective, short, 0, TorchWorkers("cpu", threads), ignore)[0].tables
+        for threads in (1, 3)
     ]
     torch.testing.assert_close(*fits, rtol=0, atol=0)
 
@@ -274,3 +281,9 @@ def test_adam_resumes_to_the_same_result_and_keeps_its_best_epoch(tmp_path, monk
     resumed, _ = fit_adam(steps, objective, settings, 0, CPU, ignore, tmp_path / "state.npz")
     assert epochs[0] == 2
     torch.testing.assert_close(resumed.tables, whole.tables, rtol=0, atol=0)
+
+
+def test_als_on_a_cpu_loads_no_torch():
+    code = "import sys, listn; posts = listn.simulated_posts(posts=3000, users=60, months=3)"
+    code += "; listn.fit(posts, model={'device': 'cpu'}); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=PROJECT / "src")

@@ -80,9 +80,8 @@ def test_imports_flow_one_way_and_stages_know_no_path():
         for path in (PACKAGE / layer).glob("*.py"):
             names = [name for name in imported(running_tree(path)) if name.startswith("listn.")]
             assert not {name.split(".")[1] for name in names} & set(LAYERS[number + 1 :]), path
-            assert all(
-                name.startswith("listn.store.whole") for name in names if ".store" in name
-            ), path
+            stored = [name for name in names if name.startswith("listn.store")]
+            assert all(name.startswith("listn.store.whole") for name in stored), path
 
 
 def test_the_config_and_the_manual_are_written_from_the_settings():

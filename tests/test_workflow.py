@@ -168,7 +168,7 @@ def test_the_compare_command(project, tmp_path):
 
 def test_provenance(project):
     run = json.loads((project.results / "provenance/run.json").read_text())
-    assert {"torch", "snakemake", "polars"} <= run["versions"].keys()
+    assert {"numba", "snakemake", "polars"} <= run["versions"].keys()
     assert len(run["inputs"]["results/simulation/posts.parquet"]) == 64
 
 

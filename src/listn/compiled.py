@@ -6,13 +6,16 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 # Python runs a loop over this many items in less time than Numba takes to load.
 FEW_ITEMS = 100_000
 # The single-precision numbers in a cache line.
 LINE = 16
 
 
-def _numba() -> Any:
+def load_numba() -> Any:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "listn"
     os.environ.setdefault("NUMBA_CACHE_DIR", str(folder))
     import numba.extending
@@ -22,7 +25,7 @@ def _numba() -> Any:
 
 @cache
 def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
-    return _numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
+    return load_numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 
 def _nothing() -> None:
@@ -56,17 +59,7 @@ def compiled_if_long[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     return cast(Loop, run)
 
 
-def prefetcher() -> Callable[[int], None]:
-    """For compiled loops: a function that starts to fetch an address into the cache, and does not
-    wait. A wrong address does no harm."""
-    numba = _numba()
-    from llvmlite import ir
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: list[Any]) -> None:
-        number, pointer = ir.IntType(32), ir.PointerType(ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # To be written; to be kept close; data, not code.
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), *map(number, (1, 3, 1))])
-
-    return numba.extending.intrinsic(lambda context, address: (numba.void(numba.intp), emit))
+def aligned(shape: tuple[int, int], dtype: DTypeLike) -> np.ndarray:
+    """Zeros that begin at the start of a cache line."""
+    whole = np.zeros(shape[0] * shape[1] + LINE, dtype)
+    return whole[-whole.ctypes.data // whole.itemsize % LINE :][: len(whole) - LINE].reshape(shape)

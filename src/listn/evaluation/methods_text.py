@@ -142,7 +142,10 @@ def describe_methods(
     is_wordfreq: bool,
     snakemake: str,
 ) -> str:
-    libraries = {"Python": platform.python_version(), "PyTorch": fit.record["torch"]}
+    libraries = {
+        "Python": platform.python_version(),
+    }
+    libraries |= {"PyTorch": fit.record["torch"]} if "torch" in fit.record else {}
     libraries |= {
         name: version(name.lower()) for name in ("Polars", "NumPy", "scikit-learn", "wordfreq")
     }

@@ -14,9 +14,9 @@ from torch.optim.adamw import adamw
 
 from listn.messages import log
 from listn.model.holdout import FOLDS, Validation, draw_holdouts
-from listn.model.objective import Factors, Matrices, Objective, filled_rows, neighbours
-from listn.model.sparse import Rows
-from listn.model.workers import Workers, has_room
+from listn.model.objective import Factors, Matrices, Objective, neighbours
+from listn.model.rows import Rows, filled_rows
+from listn.model.workers import Workers
 
 if TYPE_CHECKING:
     from listn.settings import Adam
@@ -26,6 +26,17 @@ WEIGHT_DECAY = 0.01
 BLOCK_COLUMNS = 2048
 # A checkpoint is four times the size of the factors, so none is written sooner than this.
 CHECKPOINT_SECONDS = 120
+
+
+def _cells_of(matrix: Rows, rows: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The `count` cells of some rows, by column: their places in `rows`, columns and values.
+    Knowing their number saves waiting for a GPU."""
+    starts = matrix.starts[rows].long()
+    lengths = matrix.starts[rows + 1] - starts
+    row = torch.repeat_interleave(lengths, output_size=count)
+    cells = torch.arange(count, device=rows.device) + (starts - lengths.cumsum(0) + lengths)[row]
+    columns, order = matrix.columns[cells].sort()
+    return row[order], columns.long(), matrix.values[cells[order]]
 
 
 class Trainer:
@@ -44,7 +55,10 @@ class Trainer:
         self.active = [np.flatnonzero(sum(map(filled_rows, step))) for step in steps]
         self._rows = [[self._resident(Rows.of(matrix)) for matrix in step] for step in steps]
         self._folds = [
-            [(self._tensor(one.row_folds), self._tensor(one.column_folds).long()) for one in step]
+            [
+                (self.workers.send(one.row_folds), self.workers.send(one.column_folds).long())
+                for one in step
+            ]
             for step in self.holdouts
         ]
         batches = len(self.batches(0)) if settings.penalty_per_batch else 1
@@ -58,19 +72,17 @@ class Trainer:
                 (len(steps), rows, objective.dimensions + 1), np.float32
             )
             drawn[:, :, -1] = 0
-            return self._tensor(drawn.astype(steps[0][0].dtype, copy=False))
+            return self.workers.send(drawn.astype(steps[0][0].dtype, copy=False))
 
         self.factors = Factors(table(steps[0][0].shape[0]), [table(m.shape[1]) for m in steps[0]])
         self.means = [torch.zeros_like(table) for table in self.factors.tables]
         self.squares = [torch.zeros_like(table) for table in self.factors.tables]
         self.updates = torch.zeros(len(steps), device=workers.device)
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.workers.device, non_blocking=True)
-
     def _resident(self, rows: Rows) -> Rows:
-        device = self.workers.device
-        return rows.to(device) if has_room(device, len(rows.values)) else rows
+        if self.workers.has_room(len(rows.values)):
+            return rows.to(self.workers)
+        return Rows(*map(torch.from_numpy, vars(rows).values()))
 
     def batches(self, epoch: int) -> list[tuple[int, np.ndarray]]:
         rng, size = np.random.default_rng([self.seed, epoch]), self.settings.batch_size
@@ -85,7 +97,7 @@ class Trainer:
         """One update from these users' rows of every matrix."""
         share = len(users) / len(self.active[step])
         gradient = torch.zeros_like(self.factors.users[step])
-        rows = self._tensor(users)
+        rows = self.workers.send(users)
         for kind, matrix in enumerate(self.steps[step]):
             lengths = matrix.indptr[users + 1] - matrix.indptr[users]
             gradient[rows] += self._train_columns(step, kind, rows, lengths, share)
@@ -101,13 +113,13 @@ class Trainer:
     ) -> Tensor:
         """Update W or V, and return the gradient of the users."""
         table, matrix = self.factors.columns[kind][step], self._rows[step][kind]
-        cells = matrix.cells_of(rows.to(matrix.values.device), int(lengths.sum()))
+        cells = _cells_of(matrix, rows.to(matrix.values.device), int(lengths.sum()))
         cell_rows, cell_columns, values = (part.to(table.device) for part in cells)
         row_folds, column_folds = self._folds[step][kind]
         # For each fold of columns, twice the weight of each user's cell: zero if it is held out,
         # or their row is empty.
         folds = torch.arange(FOLDS, device=table.device)
-        is_kept = (folds[:, None] != row_folds[rows]) & self._tensor(lengths > 0)
+        is_kept = (folds[:, None] != row_folds[rows]) & self.workers.send(lengths > 0)
         kept = is_kept.to(table.dtype) * (2 * self.objective.weights[kind])
         x = self.factors.users[step][rows]
         bias = x[:, -1].clone()
@@ -212,10 +224,8 @@ def fit_adam(
     """The best factors, and whether training stopped early. `report` hears each epoch's held-out
     loss."""
     trainer = Trainer(steps, objective, settings, seed, workers)
-    best, validation = (
-        trainer.factors.clone(),
-        Validation(steps, trainer.holdouts, objective, workers),
-    )
+    best = Factors(trainer.factors.users.clone(), [one.clone() for one in trainer.factors.columns])
+    validation = Validation(steps, trainer.holdouts, objective, workers)
     saver = _Checkpoint(checkpoint, trainer, best) if checkpoint else None
     losses = saver.restore() if saver else []
     for loss in losses:

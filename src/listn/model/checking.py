@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from listn.machine import usable_cores
 from listn.messages import InputError
-from listn.model.devices import gpu_fault
+from listn.model.devices import gpu_fault, workers_for
 from listn.model.fit import run_solver
 from listn.model.objective import Factors, Matrices
 from listn.model.variants import LISTN_C, LISTN_CA
@@ -44,20 +43,20 @@ def simulated_matrices(size: tuple[int, int, int, int], model: str) -> list[Matr
     return [[matrix(*kind, active.astype(np.int32)) for kind in kinds] for active in actives]
 
 
-def _reconstruction(factors: Factors, users: np.ndarray) -> torch.Tensor:
-    x, y = factors.of_users(0, users).cpu(), factors.columns[0][0].cpu()
+def _reconstruction(factors: Factors, users: np.ndarray, workers: Workers) -> np.ndarray:
+    x, y = map(workers.fetch, (factors.of_users(0, users, workers), factors.columns[0][0]))
     return x[:, :-1] @ y[:, :-1].T + x[:, -1:] + y[:, -1]
 
 
-def compare_fits(steps: list[Matrices], model: str, settings: Model, device: torch.device) -> str:
-    found, seconds = [], []
-    for one in (torch.device("cpu"), device):
+def compare_fits(steps: list[Matrices], model: str, settings: Model, device: str) -> str:
+    found, seconds, some_users = [], [], np.arange(min(steps[0][0].shape[0], 500))
+    for one in ("cpu", device):
         began = time.perf_counter()
-        with threadpool_limits(1), Workers(one, usable_cores()) as workers:
+        with workers_for(settings.solver, one, usable_cores()) as workers:
             factors, record = run_solver(steps, model, settings, workers)
-            found.append(_reconstruction(factors, np.arange(min(steps[0][0].shape[0], 500))))
+            found.append(_reconstruction(factors, some_users, workers))
         seconds.append(time.perf_counter() - began)
-    difference = float((found[0] - found[1]).square().mean().sqrt() / found[0].std())
+    difference = np.sqrt(np.mean((found[0] - found[1]) ** 2)) / found[0].std()
     title = f"{model} by {settings.solver}, {len(record['losses'])} {record['unit']}s"
     if not difference < TOLERANCE:
         raise InputError(
@@ -70,7 +69,6 @@ def compare_fits(steps: list[Matrices], model: str, settings: Model, device: tor
 def check_gpu(settings: Model) -> Iterator[str]:
     if fault := gpu_fault():
         raise InputError(fault)
-    device = torch.device("cuda")
     yield f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, {usable_cores()} CPU cores"
     # A fixed number of passes, so that rounding cannot stop one device sooner.
     als = settings.als.model_copy(update={"tolerance": 0, "max_sweeps": 12})
@@ -81,6 +79,6 @@ def check_gpu(settings: Model) -> Iterator[str]:
         adam = settings.adam.model_copy(update={"max_epochs": epochs})
         for solver in ("als", "adam"):
             chosen = settings.model_copy(update={"solver": solver, "als": als, "adam": adam})
-            yield compare_fits(steps, model, chosen, device)
+            yield compare_fits(steps, model, chosen, "cuda")
     peak = torch.cuda.max_memory_allocated() / 1e9
     yield f"The GPU agrees with the CPU. It used up to {peak:.1f} GB."

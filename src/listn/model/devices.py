@@ -1,22 +1,27 @@
 """Choosing the CPU or a GPU, and saying why a GPU cannot be used."""
 
+import ctypes
+import sys
 import warnings
-
-import torch
 
 from listn.machine import visible_gpus
 from listn.messages import InputError, notice
+from listn.model.workers import Workers
 
 _OTHER_BUILD = "Install a build of PyTorch that suits it, from https://pytorch.org/get-started"
 
 
 def _try_gpu() -> None:
     """PyTorch calls a card available even if it has no code for it."""
+    import torch
+
     float(torch.ones(2, 2, device="cuda").square().sum())
 
 
 def gpu_fault() -> str | None:
     """What was found and what to do, unless a GPU works."""
+    import torch
+
     build = f"PyTorch {torch.__version__}"
     if not torch.backends.cuda.is_built():
         if visible_gpus():
@@ -44,11 +49,30 @@ def gpu_fault() -> str | None:
     return None
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "cpu" or not (fault := gpu_fault()):
-        return torch.device("cpu" if name == "cpu" else "cuda")
+def _has_driver() -> bool:
+    """It is far quicker to ask than PyTorch, which takes seconds to load."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return bool(visible_gpus())
+    return True
+
+
+def choose_device(name: str) -> str:
+    if name == "cpu" or (name == "auto" and not _has_driver()):
+        return "cpu"
+    if not (fault := gpu_fault()):
+        return "cuda"
     if name == "cuda":
         raise InputError(f"{fault} To use the CPU, set `model.device` to auto or cpu.")
     if visible_gpus():
         notice(f"The fit uses the CPU. {fault} Or set `model.device: cpu`.")
-    return torch.device("cpu")
+    return "cpu"
+
+
+def workers_for(solver: str, device: str, threads: int) -> Workers:
+    if solver == "als" and device == "cpu":
+        return Workers(threads)
+    from listn.model.torch_workers import TorchWorkers
+
+    return TorchWorkers(device, threads)

@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-import torch
-from torch import Tensor
 
 from listn.messages import InputError, log, notice
-from listn.model.adam import fit_adam
 from listn.model.als import fit_als
-from listn.model.devices import choose_device
-from listn.model.holdout import Validation, draw_holdouts
-from listn.model.objective import Factors, Matrices, Objective, filled_rows
+from listn.model.devices import choose_device, workers_for
+from listn.model.objective import Factors, Matrices, Objective
+from listn.model.rows import filled_rows
 from listn.model.variants import LISTN_C, LISTN_CA, fit_settings
 from listn.model.workers import Workers
 from listn.values import Embeddings, Vocabulary, sparse_matrix
@@ -29,6 +26,7 @@ if TYPE_CHECKING:
 MOST_CELLS_IN_MEMORY = 200_000_000
 # Past this size, the table of users leaves out the steps in which a user is not active.
 LARGEST_WHOLE_TABLE = 256 * 2**20
+TRANSPOSED_ROWS = 256
 
 
 class StepMatrices(Sequence[Matrices]):
@@ -88,20 +86,29 @@ def run_solver(
     losses: list[float] = []
     began = time.perf_counter()
 
+    diverged = InputError(
+        f"The fit of {model} diverged. Raise `model.lambda1`"
+        + ("." if is_als else ", or lower `model.adam.learning_rate`.")
+    )
+
     def report(loss: float, _: Factors) -> None:
         if not math.isfinite(loss):
-            raise InputError(
-                f"The fit of {model} diverged at {unit} {len(losses) + 1}. Raise `model.lambda1`, "
-                "or lower `model.adam.learning_rate`."
-            )
+            raise diverged
         losses.append(loss)
         seconds = time.perf_counter() - began
         log.info(f"{unit} {len(losses)}, {measure} {loss:.6g}, {seconds:.0f} s on {workers.device}")
 
     objective, seed = objective_of(settings, model), settings.seed
     if is_als:
-        factors, converged = fit_als(steps, objective, settings.als, seed, workers, report, scratch)
+        try:
+            factors, converged = fit_als(
+                steps, objective, settings.als, seed, workers, report, scratch
+            )
+        except np.linalg.LinAlgError:
+            raise diverged from None
     else:
+        from listn.model.adam import fit_adam
+
         factors, converged = fit_adam(
             list(steps), objective, settings.adam, seed, workers, report, checkpoint
         )
@@ -110,17 +117,26 @@ def run_solver(
     return factors, {"unit": unit, "measure": measure, "losses": losses, "converged": converged}
 
 
-def embedding_table(table: Iterable[Tensor], keys: Mapping[str, pl.DataFrame]) -> pl.LazyFrame:
+def embedding_table(table: Iterable[np.ndarray], keys: Mapping[str, pl.DataFrame]) -> pl.LazyFrame:
     """From each step's rows by (dimensions + 1), and what those rows are."""
-    parts = []
-    for (step, key), values in zip(keys.items(), table, strict=True):
-        names = [*(f"d{number}" for number in range(values.shape[1] - 1)), "bias"]
-        columns = pl.DataFrame(values.T.float().contiguous().cpu().numpy(), names, orient="col")
-        parts.append(key.select(pl.lit(step).alias("step"), pl.all()).hstack(columns))
-    return pl.concat(parts, rechunk=False).lazy()
+    named = pl.concat(
+        key.select(pl.lit(step).alias("step"), pl.all()) for step, key in keys.items()
+    )
+    columns, done = np.empty((0, 0)), 0
+    for values in table:
+        if not columns.size:
+            columns = np.empty((values.shape[1], named.height), np.float32)
+        # A block at a time, since a whole transpose would miss the cache at every number.
+        for block in np.array_split(values, len(values) // TRANSPOSED_ROWS + 1):
+            columns[:, done : done + len(block)] = block.T
+            done += len(block)
+    names = [*(f"d{number}" for number in range(len(columns) - 1)), "bias"]
+    return named.rechunk().hstack(pl.DataFrame(columns, names, orient="col")).lazy()
 
 
-def _tables(factors: Factors, steps: StepMatrices, words: pl.DataFrame) -> dict[str, pl.LazyFrame]:
+def _tables(
+    factors: Factors, steps: StepMatrices, words: pl.DataFrame, workers: Workers
+) -> dict[str, pl.LazyFrame]:
     everyone = np.arange(steps.shape[0])
 
     def keys(users: list[np.ndarray]) -> dict[str, pl.DataFrame]:
@@ -133,15 +149,17 @@ def _tables(factors: Factors, steps: StepMatrices, words: pl.DataFrame) -> dict[
 
     is_whole = 4 * len(steps) * len(everyone) * factors.users.shape[-1] <= LARGEST_WHOLE_TABLE
     users = [everyone if is_whole else steps.active[step] for step in steps.names]
-    tables = {
-        "users": embedding_table(
-            map(factors.of_users, range(len(steps)), users, strict=True), keys(users)
-        ),
-        "words": embedding_table(factors.columns[0], dict.fromkeys(steps.names, words)),
+    of_users = (factors.of_users(step, ids, workers) for step, ids in enumerate(users))
+    parts = {
+        "users": (of_users, keys(users)),
+        "words": (factors.columns[0], dict.fromkeys(steps.names, words)),
     }
     for contexts in factors.columns[1:]:
-        tables["contexts"] = embedding_table(contexts, keys([everyone] * len(steps)))
-    return tables
+        parts["contexts"] = (contexts, keys([everyone] * len(steps)))
+    return {
+        name: embedding_table(map(workers.fetch, table), rows)
+        for name, (table, rows) in parts.items()
+    }
 
 
 def fit_model(
@@ -156,30 +174,29 @@ def fit_model(
     """LISTN-CA if there is `adjacency`, and otherwise LISTN-C. Adam resumes from `checkpoint`.
     `scratch` is an empty folder, for matrices that are too large to hold."""
     model = LISTN_CA if adjacency else LISTN_C
-    with Workers(choose_device(settings.device), threads) as workers:
+    with workers_for(settings.solver, choose_device(settings.device), threads) as workers:
         steps = StepMatrices(content, adjacency, vocabulary.shape)
         scratch = scratch if steps.cells > MOST_CELLS_IN_MEMORY else None
         factors, record = run_solver(steps, model, settings, workers, checkpoint, scratch)
-        tables = _tables(factors, steps, vocabulary.words.select("word"))
+        tables = _tables(factors, steps, vocabulary.words.select("word"), workers)
     used = {name: getattr(settings, name) for name in fit_settings(model, settings.solver)}
     used[settings.solver] = dict(vars(used[settings.solver]))
-    return Embeddings(
-        tables,
-        {"model": model, "steps": steps.names, "settings": used, "torch": str(torch.__version__)}
-        | record,
-    )
+    record = {"model": model, "steps": steps.names, "settings": used} | record
+    return Embeddings(tables, record | {workers.xp.__name__: str(workers.xp.__version__)})
 
 
 def validate_setting(
     content: Mapping[str, pl.LazyFrame], vocabulary: Vocabulary, settings: Model, threads: int
 ) -> dict[str, Any]:
     """Fit LISTN-C without a tenth of the cells, and measure the loss on them."""
+    from listn.model.holdout import Validation, draw_holdouts
+
     steps = training = list(StepMatrices(content, {}, vocabulary.shape))
     holdouts = draw_holdouts(steps, settings.seed)
     if settings.solver == "als":
         # The Gram shortcut cannot skip a cell, so a held-out one is trained on as a zero.
         training = [[held[0].training(step[0])] for step, held in zip(steps, holdouts, strict=True)]
-    with Workers(choose_device(settings.device), threads) as workers:
+    with workers_for(settings.solver, choose_device(settings.device), threads) as workers:
         factors, record = run_solver(training, LISTN_C, settings, workers)
         loss = Validation(steps, holdouts, objective_of(settings, LISTN_C), workers).loss(factors)
     row = {name: getattr(settings, name) for name in ("solver", "lambda1", "lambda2", "dimensions")}

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
-from listn.model.objective import Factors, Matrices, Objective, data_loss, filled_rows
-from listn.model.sparse import Rows
-from listn.model.workers import Workers
+from listn.model.loss import data_loss
+from listn.model.objective import Factors, Matrices, Objective
+from listn.model.rows import Rows, filled_rows
+from listn.model.workers import Array, Workers
 
 FOLDS = 10
 
@@ -48,7 +47,7 @@ class _Block:
     step: int
     kind: int
     users: np.ndarray
-    columns: Tensor
+    columns: Array
     cells: Rows
 
 
@@ -69,8 +68,8 @@ class Validation:
             users = np.flatnonzero((holdout.row_folds == fold) & filled_rows(matrix))
             columns = np.flatnonzero(holdout.column_folds == fold)
             if len(users) and len(columns):
-                held, at = matrix[users][:, columns], torch.from_numpy(columns).to(workers.device)
-                self._blocks.append(_Block(step, kind, users, at, Rows.of(held).to(workers.device)))
+                held, at = matrix[users][:, columns], workers.send(columns)
+                self._blocks.append(_Block(step, kind, users, at, Rows.of(held).to(workers)))
                 zeros = len(users) * len(columns) - held.nnz
                 self._weight += objective.weights[kind] * (held.nnz + objective.zero_weight * zeros)
 
@@ -80,10 +79,9 @@ class Validation:
             self.objective.weights[block.kind]
             * data_loss(
                 block.cells,
-                factors.of_users(block.step, block.users),
+                factors.of_users(block.step, block.users, self.workers),
                 factors.columns[block.kind][block.step][block.columns],
                 self.objective.zero_weight,
-                self.workers,
             )
             for block in self._blocks
         )

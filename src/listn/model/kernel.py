@@ -1,79 +1,101 @@
-"""The CPU form of the fused sparse product. Each row of `y` is read once for both halves."""
+"""The CPU form of `portable.descend`. It finishes a row while its columns are in the cache."""
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from listn.compiled import LINE, prefetcher, vectorised
+from listn.compiled import vectorised
+from listn.model.equations import Equations
+from listn.simd import dot, load, prefetch, store
 
-# Long rows pass over `y` together, a tile at a time, so that it is read from the cache. A tile has
-# at least this many rows of `y`, and this many cells of an average row.
-TILE_ROWS, TILE_CELLS = 8192, 128
-# A row of `y` is fetched this many cells before its turn.
-AHEAD = 8
-_prefetch = prefetcher()
+# A row's cells are taken this many at a time, while the next are fetched.
+CHUNK = 16
+
+
+def descend(equations: Equations, z: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, real, moved = equations.rows, z.dtype.type, np.zeros_like(z)
+    fall = _kernel_for(z.shape[1])(
+        *(rows.starts, rows.columns, rows.values, equations.y, equations.target),
+        *(real(equations.stored), equations.spread, equations.slack, equations.metric),
+        *(z, steps, moved),
+    )
+    return moved, np.asarray(fall)
 
 
 @cache
-def kernel_for(width: int) -> Callable[..., None]:
-    """Compiled for one width, which lets the compiler keep a row in registers."""
+def _kernel_for(width: int) -> Callable[..., float]:
+    """Compiled for one width, which lets the compiler unroll its loops."""
 
     @vectorised
     def kernel(
         starts: np.ndarray,
         columns: np.ndarray,
         values: np.ndarray,
-        a: float,
-        b: float,
-        x: np.ndarray,
         y: np.ndarray,
-        out: np.ndarray,
-    ) -> None:
-        total, own = np.empty(width, x.dtype), np.empty(width, x.dtype)
-        zero = x.dtype.type(0)
-        a, b = x.dtype.type(a), x.dtype.type(b)
-        rows = len(starts) - 1
-        tiles = max(
-            min((starts[-1] - starts[0]) // max(rows * TILE_CELLS, 1), len(y) // TILE_ROWS), 1
-        )
-        reached = starts[:-1].copy()
-        for tile in range(1, tiles + 1):
-            for row in range(rows):
-                for k in range(width):
-                    own[k], total[k] = x[row, k], out[row, k] if tile > 1 else zero
-                cell, end = reached[row], starts[row + 1]
-                if tile < tiles:
-                    end = cell + np.searchsorted(columns[cell:end], len(y) * tile // tiles)
-                reached[row] = end
-                # Four cells at a time, so that their reads from memory overlap.
-                while cell + 4 <= end:
-                    soon = min(cell + AHEAD, len(columns) - 4)
-                    for later in range(soon, soon + 4):
-                        for k in range(0, width, LINE):
-                            _prefetch(y.ctypes.data + y.itemsize * (columns[later] * width + k))
-                    y0, y1 = y[columns[cell]], y[columns[cell + 1]]
-                    y2, y3 = y[columns[cell + 2]], y[columns[cell + 3]]
-                    d0 = d1 = d2 = d3 = zero
+        target: np.ndarray,
+        stored: float,
+        spread: np.ndarray,
+        slack: np.ndarray,
+        metric: np.ndarray,
+        z: np.ndarray,
+        steps: int,
+        moved: np.ndarray,
+    ) -> float:
+        zero, one, tiny = z.dtype.type(0), z.dtype.type(1), np.finfo(z.dtype).tiny
+        weights, spelled = np.empty(CHUNK, z.dtype), np.empty(width, z.dtype)
+        last_cell = np.uint64(len(columns) - 1)
+
+        def fetch(cell: int) -> None:
+            prefetch(y, columns[min(np.uint64(cell), last_cell)], width)
+
+        def plus_cells(total: Any, row: int, a: float, b: float, x: Any) -> Any:
+            """total + Σ (a v_j + b x·y_j) y_j. The registers hold either x or the total."""
+            for first in range(starts[row], starts[row + 1], CHUNK):
+                size = min(CHUNK, starts[row + 1] - first)
+                for n in range(size):
+                    cell = np.uint64(first + n)
+                    fetch(first + size + n)
+                    weights[n] = a * values[cell] + b * dot(x, load(y, columns[cell], width))
+                for n in range(size):
+                    total += weights[n] * load(y, columns[np.uint64(first + n)], width)
+            return total
+
+        def squares(row: int, x: Any) -> float:
+            """Σ (x·y_j)²"""
+            total = zero
+            for cell in range(starts[row], starts[row + 1]):
+                fetch(cell + CHUNK)
+                total += dot(x, load(y, columns[np.uint64(cell)], width)) ** 2
+            return total
+
+        fall, diagonal = 0.0, np.diag(metric)
+        movable = (np.arange(width) < width - 1).astype(z.dtype)
+        for row in range(len(z)):
+            typical = stored * (starts[row + 1] - starts[row]) * load(spread, 0, width)
+            scale = load(movable, 0, width) / (1 + typical - slack[row] * load(diagonal, 0, width))
+            own = load(z, row, width)
+            residual = plus_cells(load(target, row, width) - own, row, one, -stored, own)
+            direction = scale * residual
+            energy = dot(residual, direction)
+            for steps_left in range(steps - 1, -1, -1):
+                h_direction = direction
+                if slack[row]:
+                    store(spelled, 0, slack[row] * direction)
                     for k in range(width):
-                        d0 += own[k] * y0[k]
-                        d1 += own[k] * y1[k]
-                        d2 += own[k] * y2[k]
-                        d3 += own[k] * y3[k]
-                    d0, d1 = a * values[cell] + b * d0, a * values[cell + 1] + b * d1
-                    d2, d3 = a * values[cell + 2] + b * d2, a * values[cell + 3] + b * d3
-                    for k in range(width):
-                        total[k] += d0 * y0[k] + d1 * y1[k] + d2 * y2[k] + d3 * y3[k]
-                    cell += 4
-                while cell < end:
-                    y0, d0 = y[columns[cell]], zero
-                    for k in range(width):
-                        d0 += own[k] * y0[k]
-                    d0 = a * values[cell] + b * d0
-                    for k in range(width):
-                        total[k] += d0 * y0[k]
-                    cell += 1
-                for k in range(width):
-                    out[row, k] = total[k]
+                        h_direction -= spelled[k] * load(metric, k, width)
+                if steps_left:
+                    h_direction = plus_cells(h_direction, row, zero, stored, direction)
+                    curvature = dot(direction, h_direction)
+                else:  # no residual is needed after it, which saves half of a pass
+                    curvature = dot(direction, h_direction) + stored * squares(row, direction)
+                length = energy / max(curvature, tiny)
+                store(moved, row, load(moved, row, width) + length * direction)
+                fall += length * energy
+                residual -= length * h_direction
+                before, energy = energy, dot(residual, scale * residual)
+                direction = scale * residual + energy / max(before, tiny) * direction
+        return fall
 
     return kernel

@@ -1,17 +1,20 @@
 """Half a sweep: all rows of one table at one step, by preconditioned conjugate gradients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
-from listn.model.objective import filled_rows, take_rows
-from listn.model.sparse import Rows, padded_width, product
-from listn.model.workers import Workers
+from listn.compiled import aligned
+from listn.model import kernel
+from listn.model.equations import Equations
+from listn.model.rows import Rows, filled_rows, take_rows
+from listn.model.workers import BLOCK_ROWS, Array, Workers
+from listn.simd import padded
 
 GRAM_ROWS = 2048
+# Frequent words come first, so blocks of as many rows would differ too much in their work.
+BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -20,31 +23,31 @@ class System:
     so it is held without its empty rows and columns."""
 
     rows: Rows
+    # The rows at which its blocks begin and end.
+    cuts: list[int]
     # Where its rows and columns lie in their tables, and the rows that were left out.
-    filled: Tensor
-    used: Tensor
-    empty: Tensor
+    filled: Array
+    used: Array
+    empty: Array
     # Each used column's share of the cells.
-    column_shares: Tensor
+    column_shares: Array
 
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> System:
-        is_filled, cells = (
-            filled_rows(matrix),
-            np.bincount(matrix.indices, minlength=matrix.shape[1]),
-        )
-        kept = take_rows(matrix, np.flatnonzero(is_filled))
+        is_filled = filled_rows(matrix)
+        cells = np.bincount(matrix.indices, minlength=matrix.shape[1])
+        rows = Rows.of(take_rows(matrix, np.flatnonzero(is_filled)))
         if not cells.all():
-            renumbered = (np.cumsum(cells > 0, dtype=np.int32) - 1)[kept.indices]
-            kept = sparse.csr_array((kept.data, renumbered, kept.indptr), kept.shape)
-        filled, used, empty = (
-            torch.from_numpy(np.flatnonzero(one)) for one in (is_filled, cells, ~is_filled)
-        )
-        shares = (cells[cells > 0] / max(matrix.nnz, 1)).astype(matrix.dtype)
-        return cls(Rows.of(kept), filled, used, empty, torch.from_numpy(shares))
+            rows = replace(rows, columns=(np.cumsum(cells > 0, dtype=np.int32) - 1)[rows.columns])
+        block = (rows.starts / BLOCK_CELLS + np.arange(len(rows.starts)) / BLOCK_ROWS).astype(int)
+        cuts = [*np.unique(block[:-1], return_index=True)[1].tolist(), len(block) - 1]
+        filled, used, empty = map(np.flatnonzero, (is_filled, cells, ~is_filled))
+        shares = (cells[used] / max(matrix.nnz, 1)).astype(matrix.dtype)
+        return cls(rows, cuts, filled, used, empty, shares)
 
-    def to(self, device: torch.device) -> System:
-        return System(*(part.to(device) for part in vars(self).values()))
+    def to(self, workers: Workers) -> System:
+        arrays = (self.filled, self.used, self.empty, self.column_shares)
+        return System(self.rows.to(workers), self.cuts, *map(workers.send, arrays))
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,19 @@ class Penalty:
     ridge: float
     pull: float
     # Tables with a row for each of x's. Their last column is not read.
-    neighbours: list[Tensor]
+    neighbours: list[Array]
     # For each row; None is zero. A row with no cells has none.
-    slack: Tensor | None = None
+    slack: Array | None = None
 
-    def prior(self, rows: Tensor, x: Tensor) -> Tensor:
-        """pull Σ neighbours, for some rows whose values are `x`; the bias has none."""
-        if not self.neighbours:
-            return torch.zeros_like(x)
-        total = self.neighbours[0].index_select(0, rows)
+    def beside(self, rows: Array, x: Array) -> Array:
+        """[Σ neighbours, 1], for some rows whose values are `x`."""
+        total = self.neighbours[0][rows] if self.neighbours else 0 * x
         for table in self.neighbours[1:]:
-            total += table.index_select(0, rows)
-        total[:, -1] = 0
-        return total.mul_(self.pull)
+            total += table[rows]
+        if self.slack is not None:
+            total += self.slack[rows][:, None] / self.pull * x
+        total[:, -1] = 1
+        return total
 
 
 @dataclass(frozen=True)
@@ -77,144 +80,135 @@ class Update:
     relaxation: float
 
 
-def _gram(table: Tensor) -> Tensor:
-    if table.device.type != "cpu":
-        return (table.T @ table).double()
-    # NumPy sees that the product is symmetric, and does half the work.
-    return torch.from_numpy(table.numpy().T @ table.numpy()).double()
-
-
 class _Basis:
     """Coordinates in which the zeros' term and the ridge are the identity, and a typical row's
-    stored cells are diagonal.
-
-    With F the other side's table, its unit in the place of its bias c:
+    stored cells are diagonal. With F the other side's table, its unit in the place of its bias c:
 
         shared = c0 FᵀF + ridge I = inverse inverseᵀ          forward = inverse⁻ᵀ
         forwardᵀ (Σ_j share_j f_j f_jᵀ) forward = diag(spread)
-        offset = c0 Fᵀc
+
+    A row with no cells is at its minimum where x shared = pull Σ neighbours - c0 cᵀF. From
+    [Σ neighbours, 1], `to_minimum` gives that x, and `to_target` the same in this basis.
     """
 
-    def __init__(
-        self, everything: Tensor, stored: Tensor, ridge: float, zero_weight: float, like: Tensor
-    ) -> None:
-        """Both Gram matrices are of [F, c], on the host."""
-        size = len(everything) - 1
-        shared = zero_weight * everything[:-1, :-1]
-        shared.diagonal()[:-1] += ridge
-        lower = torch.linalg.cholesky_ex(shared).L
-        whiten = torch.linalg.solve_triangular(lower, torch.eye(size).to(lower), upper=False)
-        typical = whiten @ stored[:-1, :-1] @ whiten.T
-        spread, rotation = (part.double() for part in torch.linalg.eigh(typical.to(like.dtype)))
+    def __init__(self, sums: Array, penalty: Penalty, zero_weight: float, workers: Workers) -> None:
+        """`sums` has FᵀF, cᵀF and the stored cells' Gram matrix, one above the other."""
+        # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
+        on_host = workers.fetch(sums)
+        size, dtype = on_host.shape[1], on_host.dtype
+        everything, offset, stored = np.split(on_host.astype(float), [size, size + 1])
+        is_vector = np.arange(size) < size - 1
+        shared = zero_weight * everything + np.diag(penalty.ridge * is_vector)
+        lower = np.linalg.cholesky(shared)
+        whiten = np.linalg.inv(lower)
+        spread, rotation = np.linalg.eigh(whiten @ stored @ whiten.T)
+        # The spare coordinates are zero, and the last of them will carry the columns' bias.
+        self.width = padded(size + 1)
+        rotation = rotation @ np.eye(size, self.width)
+        forward = whiten.T @ rotation
+        target = np.vstack([penalty.pull * forward[:-1], -zero_weight * offset @ forward])
 
-        def sent(part: Tensor, width: int = padded_width(size + 1)) -> Tensor:
-            padded = torch.nn.functional.pad(part.to(like.dtype), (0, width - size))
-            return padded.to(like.device, non_blocking=True)
+        def sent(part: np.ndarray) -> Array:
+            return workers.send(np.ascontiguousarray(part, dtype))
 
-        self.forward, self.inverse = sent(whiten.T @ rotation), sent(lower @ rotation)
-        self.spread = sent(spread.clamp_min(0))
-        self.offset = sent(zero_weight * everything[-1, :-1], size)
-        self.shared, self.shared_inverse = sent(shared, size), sent(whiten.T @ whiten, size)
+        self.forward, self.inverse, self.shared = map(sent, (forward, lower @ rotation, shared))
+        self.to_target, self.to_minimum = sent(target), sent(target @ forward.T)
+        self.spread = sent(np.maximum(spread, 0) @ np.eye(size, self.width))
+        self.metric = sent(forward[:-1].T @ forward[:-1])
 
 
 def _other_side(
-    system: System, fixed: Tensor, unit: Tensor, ridge: float, zero_weight: float, workers: Workers
-) -> tuple[_Basis, Tensor]:
-    """The basis, and the used columns in it. Their spare last coordinate carries their bias."""
-    weights = system.column_shares.sqrt()[:, None]
+    system: System, fixed: Array, unit: Array, penalty: Penalty, c0: float, workers: Workers
+) -> tuple[_Basis, Array]:
+    """The basis, and the used columns in it."""
+    xp = workers.xp
 
-    def features(rows: slice | Tensor) -> Tensor:
-        """[F, c], made a block at a time so that it stays in the cache."""
-        table = fixed[rows] if isinstance(rows, slice) else fixed.index_select(0, rows)
-        return torch.cat([table[:, :-1], unit[rows], table[:, -1:]], 1)
+    def features(rows: slice | Array) -> Array:
+        """F, made a block at a time so that it stays in the cache."""
+        table = xp.asarray(fixed[rows], copy=True) if isinstance(rows, slice) else fixed[rows]
+        table[:, -1] = unit[rows]
+        return table
 
-    def of_used(part: slice) -> Tensor:
-        return _gram(features(system.used[part]).mul_(weights[part]))
+    def of_all(part: slice) -> Array:
+        table = features(part)
+        return xp.concat([table.T @ table, fixed[part, -1:].T @ table])
 
-    grams = (
-        workers.over(len(fixed), lambda part: _gram(features(part)), GRAM_ROWS),
-        workers.over(len(system.used), of_used, GRAM_ROWS),
-    )
-    # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
-    everything, stored = torch.stack([torch.stack(parts).sum(0) for parts in grams]).cpu()
-    basis = _Basis(everything, stored, ridge, zero_weight, fixed)
-    y = fixed.new_empty(len(system.used), basis.forward.shape[1])
+    def of_used(part: slice) -> Array:
+        table = features(system.used[part])
+        table *= xp.sqrt(system.column_shares[part])[:, None]
+        return table.T @ table
+
+    sums = [
+        sum(workers.over(len(fixed), of_all, GRAM_ROWS)),
+        sum(workers.over(len(system.used), of_used, GRAM_ROWS)),
+    ]
+    basis = _Basis(xp.concat(sums), penalty, c0, workers)
+    shape = (len(system.used), basis.width)
+    y = aligned(shape, fixed.dtype) if workers.is_cpu else fixed.new_empty(shape)
 
     def rotate(part: slice) -> None:
-        used = features(system.used[part])
-        torch.mm(used[:, :-1], basis.forward, out=y[part])
-        y[part, -1] = used[:, -1]
+        xp.matmul(features(system.used[part]), basis.forward, out=y[part])
+        y[part, -1] = fixed[:, -1][system.used[part]]
 
-    workers.over(len(system.used), rotate, GRAM_ROWS)
+    workers.over(len(y), rotate, GRAM_ROWS)
     return basis, y
 
 
 def solve(
     system: System,
-    x: Tensor,
-    fixed: Tensor,
+    x: Array,
+    fixed: Array,
     penalty: Penalty,
     update: Update,
     workers: Workers,
-    unit: Tensor | None = None,
-) -> Tensor:
+    unit: Array | None = None,
+) -> Array:
     """Move `x` in place toward the minimum of the data loss and the penalty.
 
     `fixed` is the other side's table. `unit` multiplies the bias of `x`, and is one unless the
     columns are weighted. Returns by how much the loss fell.
     """
-    stored, tiny, slack = 1 - update.zero_weight, torch.finfo(x.dtype).tiny, penalty.slack
-    unit = torch.ones_like(fixed[:, :1]) if unit is None else unit
-    basis, y = _other_side(system, fixed, unit, penalty.ridge, update.zero_weight, workers)
-    movable = (torch.arange(y.shape[1], device=x.device) < x.shape[1]).to(x.dtype)
-    # The ridge's own term in the new basis.
-    metric = basis.forward[:-1].T @ basis.forward[:-1]
+    xp, relaxation = workers.xp, update.relaxation
+    unit = xp.ones_like(fixed[:, 0]) if unit is None else unit
+    slack = xp.zeros_like(x[:, 0]) if penalty.slack is None else penalty.slack
+    basis, y = _other_side(system, fixed, unit, penalty, update.zero_weight, workers)
+    back = relaxation * basis.forward.T
+    if workers.is_cpu:
+        descend = kernel.descend
+    else:
+        from listn.model.portable import descend  # type: ignore[assignment]
 
-    def settle(part: slice) -> Tensor:
-        """Rows with no cells, whose minimum is at shared x = prior - offset."""
-        at = system.empty[part]
-        own = x.index_select(0, at)
-        residual = penalty.prior(at, own).sub_(basis.offset).addmm_(own, basis.shared, alpha=-1)
-        moved = residual @ basis.shared_inverse
-        x.index_copy_(0, at, own.add_(moved, alpha=update.relaxation))
-        return moved.mul_(residual).sum(1).double().sum()
-
-    def descend(part: slice) -> Tensor:
-        """Conjugate gradients on H z = g for each row, where z = x in the new basis, and
-
-        H = I - slack metric + (1 - c0) Σ_j y_j y_jᵀ    over the row's stored cells j
-        residual = g - H z                              rows by width, like `direction`
-        `scale` = 1 / diag(H) for a typical row with as many cells: the preconditioner
-        """
-        rows, at = system.rows.part(part), system.filled[part]
-        own = x.index_select(0, at)
-        z, prior = own @ basis.inverse, penalty.prior(at, own).sub_(basis.offset)
+    def with_cells(part: slice) -> Array:
+        at = system.filled[part]
+        own = x[at]
+        z, target = own @ basis.inverse, penalty.beside(at, own) @ basis.to_target
         z[:, -1] = 1
-        diagonal = torch.outer(rows.starts.diff().to(x.dtype), stored * basis.spread).add_(1)
-        if slack is not None:
-            prior[:, :-1].addcmul_(slack[at, None], own[:, :-1])
-            diagonal.addr_(slack[at], metric.diagonal(), alpha=-1)
-        residual = product(rows, 1, -stored, z, y).sub_(z).addmm_(prior, basis.forward)
-        scale = movable / diagonal
-        direction = residual * scale
-        energy = torch.linalg.vecdot(residual, direction)
-        moved, fall = z.zero_(), energy.new_zeros(len(z))
-        for remaining in reversed(range(update.cg_steps)):
-            h_direction = product(rows, 0, stored, direction, y).add_(direction)
-            if slack is not None:
-                h_direction.addmm_(direction * slack[at, None], metric, alpha=-1)
-            length = energy / torch.linalg.vecdot(direction, h_direction).clamp_min_(tiny)
-            moved.addcmul_(length[:, None], direction)
-            fall.addcmul_(length, energy)
-            if remaining:
-                residual.addcmul_(length[:, None], h_direction, value=-1)
-                scaled = torch.mul(residual, scale, out=h_direction)
-                before, energy = energy, torch.linalg.vecdot(residual, scaled)
-                direction = scaled.addcmul_((energy / before.clamp_min(tiny))[:, None], direction)
-        x.index_copy_(0, at, own.addmm_(moved, basis.forward.T, alpha=update.relaxation))
-        return fall.double().sum()
+        equations = Equations(
+            system.rows.part(part),
+            y,
+            target,
+            1 - update.zero_weight,
+            basis.spread,
+            slack[at],
+            basis.metric,
+        )
+        moved, fall = descend(equations, z, update.cg_steps)
+        own += moved @ back
+        x[at] = own
+        return fall
 
-    falls = workers.over(len(system.filled), descend)
+    def without_cells(part: slice) -> Array:
+        at = system.empty[part]
+        own = x[at]
+        moved = penalty.beside(at, own) @ basis.to_minimum
+        moved -= own
+        fall = xp.sum((moved.T @ moved) * basis.shared, dtype=xp.float64)
+        moved *= relaxation
+        own += moved
+        x[at] = own
+        return fall
+
+    falls = workers.between(system.cuts, with_cells)
     if len(system.empty):
-        falls += workers.over(len(system.empty), settle)
-    return torch.stack(falls).sum() * update.relaxation * (2 - update.relaxation)
+        falls += workers.over(len(system.empty), without_cells)
+    return sum(falls) * relaxation * (2 - relaxation)

@@ -1,29 +1,29 @@
 """Each step's matrices in the forms that a sweep needs, kept where there is room for them."""
 
+import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
 from listn.model.least_squares import System
-from listn.model.objective import Matrices, filled_rows, take_rows
-from listn.model.workers import has_room
+from listn.model.objective import Matrices
+from listn.model.rows import filled_rows, take_rows
+from listn.model.workers import Array, Workers
 
 
 @dataclass(frozen=True)
 class Side:
     """Some of a step's seats, and a system that links them with the columns of some matrices."""
 
-    seats: Tensor
+    seats: Array
     matrices: list[int]
     system: System
 
-    def to(self, device: torch.device) -> Side:
-        return Side(self.seats.to(device), self.matrices, self.system.to(device))
+    def to(self, workers: Workers) -> Side:
+        return Side(workers.send(self.seats), self.matrices, self.system.to(workers))
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Plan:
     by_user: list[Side]
     by_column: list[Side]
 
-    def to(self, device: torch.device) -> Plan:
+    def to(self, workers: Workers) -> Plan:
         return Plan(
-            *([side.to(device) for side in part] for part in (self.by_user, self.by_column))
+            *([side.to(workers) for side in part] for part in (self.by_user, self.by_column))
         )
 
     @property
@@ -49,7 +49,7 @@ def plan_step(step: Matrices, weights: tuple[float, ...]) -> tuple[np.ndarray, P
     present = np.flatnonzero(pattern)
 
     def side(users: np.ndarray, matrices: list[int], cells: sparse.csr_array) -> Side:
-        return Side(torch.from_numpy(np.searchsorted(present, users)), matrices, System.of(cells))
+        return Side(np.searchsorted(present, users), matrices, System.of(cells))
 
     by_user, by_column = [], []
     for code in np.unique(pattern[present]):
@@ -71,20 +71,21 @@ def plan_step(step: Matrices, weights: tuple[float, ...]) -> tuple[np.ndarray, P
 class Plans:
     """In `scratch`, if there is one; else on the device, if they fit; else in memory."""
 
-    def __init__(self, device: torch.device, scratch: Path | None) -> None:
-        self.device, self.scratch = device, scratch
+    def __init__(self, workers: Workers, scratch: Path | None) -> None:
+        self.workers, self.scratch = workers, scratch
         self._held: list[Plan | Path] = []
 
     def append(self, plan: Plan) -> None:
         if self.scratch:
-            torch.save(plan, path := self.scratch / str(len(self._held)))
-            self._held.append(path)
+            self._held.append(path := self.scratch / str(len(self._held)))
+            with path.open("wb") as file:
+                pickle.dump(plan, file)
         else:
-            self._held.append(plan.to(self.device) if has_room(self.device, plan.cells) else plan)
+            self._held.append(plan.to(self.workers) if self.workers.has_room(plan.cells) else plan)
 
     def __iter__(self) -> Iterator[Plan]:
         for held in self._held:
-            plan = (
-                held if isinstance(held, Plan) else torch.load(held, weights_only=False, mmap=True)
-            )
-            yield plan.to(self.device)
+            if isinstance(held, Path):
+                with held.open("rb") as file:
+                    held = pickle.load(file)
+            yield held.to(self.workers)

@@ -8,17 +8,19 @@ With g empty steps between two seats a and b, what is left of the penalty is
 and with g empty steps between a seat and the first or the last step, loose[g] |a|².
 """
 
+from dataclasses import dataclass
+
 import numpy as np
-import torch
-from torch import Tensor
+
+from listn.model.workers import Array, Workers
 
 
 class Seats:
     def __init__(
-        self, present: list[np.ndarray], users: int, lambda1: float, lambda2: float
+        self, present: list[np.ndarray], lambda1: float, lambda2: float, dtype: np.dtype
     ) -> None:
         """`present` has each step's users, in order. Seats are numbered step after step."""
-        self.present, self.lambda1 = present, lambda1
+        self.present, self.lambda1, self.dtype = present, lambda1, dtype
         self._starts = np.cumsum([0, *map(len, present)])
         self.count, steps = int(self._starts[-1]), len(present)
         self._stiffness, self._pull, self._loose = np.zeros((3, steps + 1))
@@ -31,12 +33,12 @@ class Seats:
         # Each seat as user x steps + step, in order, between two that belong to nobody.
         keys = np.concatenate([ids.astype(np.int64) * steps + t for t, ids in enumerate(present)])
         order = np.argsort(keys)
-        self._keys, self._seat = np.r_[-1, keys[order], users * steps], np.r_[0, order, 0]
+        self._keys, self._seat = np.r_[-1, keys[order], 2**62], np.r_[0, order, 0]
 
     def of_step(self, step: int) -> slice:
         return slice(int(self._starts[step]), int(self._starts[step + 1]))
 
-    def ties(self, step: int, users: np.ndarray, like: Tensor) -> Ties:
+    def ties(self, step: int, users: np.ndarray, workers: Workers) -> Ties:
         """Of some users at a step, whether or not they have a seat there."""
         steps = len(self.present)
         keys = users.astype(np.int64) * steps + step
@@ -51,39 +53,29 @@ class Seats:
         ridge = self.lambda1 + np.where(is_own, self._stiffness[gaps], self._loose[gaps]).sum(
             axis=0
         )
-        return Ties(
-            torch.from_numpy(ridge).to(like),
-            torch.from_numpy(self._seat[nearest]).to(like.device),
-            torch.from_numpy(self._pull[gaps] * is_own).to(like),
-        )
+        pulls = (self._pull[gaps] * is_own)[:, :, None].astype(self.dtype)
+        return Ties(*map(workers.send, (ridge.astype(self.dtype), self._seat[nearest], pulls)))
 
-    def penalty(self, table: Tensor) -> Tensor:
-        """Of all users at all steps. `table` is seats by (dimensions + 1)."""
-        total = table.new_zeros((), dtype=torch.float64)
-        for step, users in enumerate(self.present):
-            ties, vectors = self.ties(step, users, table), table[self.of_step(step), :-1]
-            pulled = ties.ridge[:, None] * vectors - ties.prior(table)[:, :-1]
-            total += (vectors * pulled).sum(1).double().sum()
-        return total
-
-    def vectors(self, table: Tensor, step: int, users: np.ndarray) -> Tensor:
+    def vectors(self, table: Array, step: int, users: np.ndarray, workers: Workers) -> Array:
         """Users by (dimensions + 1). Those with no seat are at the penalty's minimum."""
-        ties = self.ties(step, users, table)
+        ties = self.ties(step, users, workers)
         result = ties.prior(table) / ties.ridge[:, None]
         result[:, -1] = 0
         _, *places = np.intersect1d(users, self.present[step], True, return_indices=True)
-        rows, seats = (torch.from_numpy(part).to(table.device) for part in places)
+        rows, seats = map(workers.send, places)
         result[rows] = table[self.of_step(step)][seats]
         return result
 
 
+@dataclass(frozen=True)
 class Ties:
     """The penalty on each of some vectors x, as ridge |x|² - 2 prior·x."""
 
-    def __init__(self, ridge: Tensor, seats: Tensor, pulls: Tensor) -> None:
-        self.ridge, self._seats, self._pulls = ridge, seats, pulls[:, :, None]
+    ridge: Array
+    # 2 by vectors: the seats before and after, and by 1, how hard they pull.
+    seats: Array
+    pulls: Array
 
-    def prior(self, table: Tensor) -> Tensor:
+    def prior(self, table: Array) -> Array:
         """As wide as `table`, but its last column means nothing."""
-        before, after = (table.index_select(0, seats) for seats in self._seats)
-        return before.mul_(self._pulls[0]).addcmul_(after, self._pulls[1])
+        return self.pulls[0] * table[self.seats[0]] + self.pulls[1] * table[self.seats[1]]

@@ -1,60 +1,73 @@
-"""Where a fit runs: its device, and on a CPU its threads."""
+"""Where a fit runs. On a CPU that is NumPy's arrays and some threads, and needs no PyTorch."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, Self
 
-import torch
+import numpy as np
+from threadpoolctl import threadpool_limits
 
+# NumPy's or PyTorch's. Code that takes either uses only what the two spell alike.
+type Array = Any
 BLOCK_ROWS = 1024
-# Matrices stay on a GPU while this share of its memory is left for the factors and the work.
-KEPT_FREE = 0.5
-
-
-def has_room(device: torch.device, cells: int) -> bool:
-    if device.type != "cuda":
-        return True
-    free, total = torch.cuda.mem_get_info(device)
-    return bool(free - 8 * cells > KEPT_FREE * total)
 
 
 class Workers:
     """Runs a function over blocks of rows.
 
-    On a CPU the blocks are fixed and each gets one thread, so that sums are always taken in the
-    same order and the result does not depend on the number of threads. A GPU takes all rows
-    at once. As a context, it leaves torch's own number of threads as it found it.
+    The blocks are fixed and each gets one thread, so that sums are always taken in the same order
+    and the result does not depend on the number of threads.
     """
 
-    def __init__(self, device: torch.device, threads: int = 1) -> None:
-        self.device = device
-        self._pool, self._aside = (
-            ThreadPoolExecutor(size, initializer=torch.set_num_threads, initargs=(1,))
-            for size in (threads, 1)
-        )
-        self._overlaps = device.type == "cpu" and threads > 1
+    xp: Any = np
+    device: Any = "cpu"
+    is_cpu = True
 
-    def __enter__(self) -> Workers:
-        self._callers_threads = torch.get_num_threads()
-        torch.set_num_threads(1)
+    def __init__(self, threads: int = 1) -> None:
+        self.threads = threads
+        self._pool, self._aside = (
+            ThreadPoolExecutor(size, initializer=self._start_thread) for size in (threads, 1)
+        )
+
+    def _start_thread(self) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        self._limits = threadpool_limits(1, "blas")
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
         self._aside.shutdown()
-        torch.set_num_threads(self._callers_threads)
+        self._limits.restore_original_limits()
+
+    def send(self, array: Array) -> Array:
+        """To the device, unless it is there."""
+        return array
+
+    def fetch(self, array: Array) -> np.ndarray:
+        return array
+
+    def has_room(self, cells: int) -> bool:
+        return True
 
     def over[Result](
         self, rows: int, work: Callable[[slice], Result], size: int = BLOCK_ROWS
     ) -> list[Result]:
-        if self.device.type != "cpu" or rows <= size:
-            return [work(slice(0, rows))]
-        return self.each(work, [slice(at, min(at + size, rows)) for at in range(0, rows, size)])
+        return self.between([*range(0, max(rows, 1), size), rows], work)
+
+    def between[Result](self, cuts: list[int], work: Callable[[slice], Result]) -> list[Result]:
+        """A GPU takes all rows at once."""
+        if not self.is_cpu or len(cuts) == 2:
+            return [work(slice(0, cuts[-1]))]
+        return self.each(work, [slice(*ends) for ends in pairwise(cuts)])
 
     def both[Result](
         self, one: Callable[[], Result], other: Callable[[], Result]
     ) -> tuple[Result, Result]:
         """Side by side, since a small step has too few blocks to keep the threads busy."""
-        if not self._overlaps:
+        if not self.is_cpu or self.threads == 1:
             return one(), other()
         started = self._aside.submit(other)
         return one(), started.result()

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from listn.compiled import LINE, prefetcher, vectorised
+from listn.compiled import aligned, vectorised
+from listn.simd import dot, load, padded, prefetch, store
 from listn.values import Stream
 
 if TYPE_CHECKING:
@@ -27,11 +28,8 @@ SATURATED, SIGMOID_STEPS = 6, 1000
 # The rate is constant within a piece of about this many words.
 PIECE_WORDS = 100_000
 NOISE_BITS = 20
-# The step of a vectorised loop, in numbers.
-PADDING = 64
 # A word's vectors are fetched this many places before its turn.
 AHEAD = 8
-_prefetch = prefetcher()
 
 
 @vectorised
@@ -66,58 +64,42 @@ def _kernel_for(width: int) -> Callable[..., None]:
         rate: float,
         inputs: np.ndarray,
         outputs: np.ndarray,
-        work: np.ndarray,
     ) -> None:
-        mean, error = work[0], work[1]
         rows, gains = np.empty(NEGATIVES + 1, np.uint32), np.empty(NEGATIVES + 1, np.float32)
         # How many negative samples are drawn for each word.
-        zero, fresh = np.float32(0), len(noise) // len(words)
+        fresh = len(noise) // len(words)
         for post in range(len(bounds) - 1):
             for place in range(bounds[post], bounds[post + 1]):
                 word, soon = words[place + AHEAD], (place + AHEAD) * fresh
-                for k in range(0, width, LINE):
-                    _prefetch(inputs.ctypes.data + 4 * (word * width + k))
-                    _prefetch(outputs.ctypes.data + 4 * (word * width + k))
+                prefetch(inputs, word, width)
+                prefetch(outputs, word, width)
                 for n in range(soon, soon + fresh):
-                    for k in range(0, width, LINE):
-                        _prefetch(outputs.ctypes.data + 4 * (noise[n] * width + k))
+                    prefetch(outputs, noise[n], width)
                 first = max(place - reaches[place], bounds[post])
                 end = min(place + reaches[place] + 1, bounds[post + 1])
                 if end - first < 2:
                     continue
-                for k in range(width):
-                    mean[k] = error[k] = zero
-                for other in range(first, end - 1):
-                    row = words[other + (other >= place)]
-                    for k in range(width):
-                        mean[k] += inputs[row, k]
-                share = np.float32(1) / np.float32(end - first - 1)
+                mean = load(inputs, words[first + (first >= place)], width)
+                for other in range(first + 1, end - 1):
+                    mean += load(inputs, words[other + (other >= place)], width)
+                mean = mean * (np.float32(1) / np.float32(end - first - 1))
                 for n in range(NEGATIVES + 1):
                     row = rows[n] = noise[place * fresh + n - 1] if n else words[place]
-                    dot = zero
-                    for k in range(width):
-                        dot += mean[k] * outputs[row, k]
-                    at = (dot * share + SATURATED) * np.float32(SIGMOID_STEPS / 2 / SATURATED)
+                    at = dot(mean, load(outputs, row, width)) + np.float32(SATURATED)
+                    at *= np.float32(SIGMOID_STEPS / 2 / SATURATED)
                     is_trained = (0 < at < SIGMOID_STEPS) & ((n == 0) | (row != rows[0]))
                     likely = sigmoid[np.uint32(at) if is_trained else np.uint32(0)]
                     gains[n] = (np.float32(n == 0) - likely) * np.float32(rate * is_trained)
-                for n in range(NEGATIVES + 1):
-                    row, gain, step = rows[n], gains[n], gains[n] * share
-                    for k in range(width):
-                        error[k] += gain * outputs[row, k]
-                        outputs[row, k] += step * mean[k]
+                error = gains[0] * load(outputs, rows[0], width)
+                for n in range(1, NEGATIVES + 1):
+                    error += gains[n] * load(outputs, rows[n], width)
                 for other in range(first, end - 1):
                     row = words[other + (other >= place)]
-                    for k in range(width):
-                        inputs[row, k] += error[k]
+                    store(inputs, row, load(inputs, row, width) + error)
+                for n in range(NEGATIVES + 1):
+                    store(outputs, rows[n], load(outputs, rows[n], width) + gains[n] * mean)
 
     return train
-
-
-def _table(rows: int, width: int) -> np.ndarray:
-    """Zeros, with each row at the start of a cache line."""
-    whole = np.zeros(rows * width + LINE, np.float32)
-    return whole[-whole.ctypes.data // 4 % LINE :][: rows * width].reshape(rows, width)
 
 
 def _pieces(streams: list[Stream]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -135,9 +117,8 @@ def train_cbow(
 ) -> np.ndarray:
     """Words by dimensions."""
     rng, size = np.random.default_rng(0), settings.dimensions
-    width = -(-size // PADDING) * PADDING
-    inputs, outputs = _table(len(counts), width), _table(len(counts), width)
-    work = _table(2, width)
+    width = padded(size)
+    inputs, outputs = (aligned((len(counts), width), np.float32) for _ in range(2))
     inputs[:, :size] = rng.uniform(-1 / size, 1 / size, (len(counts), size))
     rarity = SAMPLE * counts.sum() / counts
     chance = (np.sqrt(rarity) + rarity).astype(np.float32)
@@ -155,6 +136,6 @@ def train_cbow(
             samples = len(kept) * (1 if shared else NEGATIVES)
             drawn = noise[rng.integers(0, len(noise), samples, np.uint32)]
             rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / total
-            _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs, work)
+            _kernel_for(width)(kept, bounds, reaches, drawn, sigmoid, rate, inputs, outputs)
             done += len(draws)
     return inputs[:, :size]

@@ -91,11 +91,13 @@ class Folder:
             _write_batches(batches, path, rows=POSTS_ROW_GROUP, compression="lz4", **options)
         return self.scan(name)
 
-    def write_steps(self, name: str, table: pl.LazyFrame, steps: list[str]) -> None:
+    def write_steps(self, name: str, table: pl.LazyFrame) -> None:
         """Dense numbers, which do not compress, with a row group for each step."""
         options = {"use_dictionary": ["step"], "write_statistics": ["step"]}
         with replacing(self.root / name, self.check) as path:
-            parts = (table.filter(step=step).collect() for step in steps)
+            whole = table.collect()
+            sizes = whole["step"].rle().struct["len"]
+            parts = map(whole.slice, sizes.cum_sum() - sizes, sizes, strict=True)
             _write_batches(parts, path, compression="none", **options)
 
     @contextmanager

@@ -101,7 +101,7 @@ class Fit(Slot[values.Embeddings]):
     def save(self, folder: Folder, value: values.Embeddings, **where: object) -> None:
         place = self.path.format(**where)
         for name, table in value.tables.items():
-            folder.write_steps(f"{place}/{name}.parquet", table, value.steps)
+            folder.write_steps(f"{place}/{name}.parquet", table)
         folder.write(f"{place}/fit.json", {"format": EMBEDDINGS_FORMAT} | value.record)
 
 

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from listn.compiled import compiled, prefetcher
+from listn.compiled import compiled
+from listn.simd import prefetch
 from listn.values import Stream
 
 # A post's words are fetched this many posts before their turn.
 AHEAD = 6
-_prefetch = prefetcher()
 
 
 @compiled
@@ -37,7 +37,7 @@ def _sums(words: np.ndarray, posts: np.ndarray, size: int) -> np.ndarray:
         soon = min(post + AHEAD, last)
         for half in range(3):
             place = firsts[soon] + half * (ends[soon] - firsts[soon]) // 2
-            _prefetch(words.ctypes.data + words.itemsize * place)
+            prefetch(words, place, 1)
         for word in words[firsts[post] : ends[post]]:
             used[distinct] = word
             distinct += np.uint64(own[word] == 0)

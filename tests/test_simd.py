@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from listn.compiled import aligned, load_numba
+from listn.simd import dot, load, padded, prefetch, store
+
+
+@pytest.mark.parametrize(("dtype", "columns"), [(np.float32, 101), (np.float64, 3)])
+def test_rows_in_registers_compute_as_numpy_does(dtype, columns):
+    width = padded(columns)
+
+    @load_numba().njit
+    def mix(table, out):
+        prefetch(table, 2, width)
+        first, last = load(table, 0, width), load(table, np.uint32(2), width)
+        first += last * 2
+        first -= 1 - last
+        store(out, 1, first / last * first + 0.5)
+        return dot(first, last)
+
+    table, out = aligned((3, width), dtype), np.zeros((3, width), dtype)
+    table[:] = np.random.default_rng(0).uniform(1, 2, table.shape)
+    first = table[0] + 3 * table[2] - 1
+    assert mix(table, out) == pytest.approx(first @ table[2], rel=1e-5)
+    np.testing.assert_allclose(out[1], first**2 / table[2] + 0.5, rtol=1e-5)
+    assert not out[::2].any() and table.ctypes.data % 64 == 0 and 0 <= width - columns < 8
