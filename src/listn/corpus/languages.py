@@ -7,6 +7,7 @@ Each post is weighed by naive Bayes over each language's common words:
 A loan word in a sentence of the corpus's own language is outweighed by the words around it.
 """
 
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ import polars as pl
 from scipy import sparse
 
 from listn.corpus.rates import listed_rates
-from listn.text.counting import count_by_group
+from listn.text.counting import count_by_group, run_sums
 from listn.values import Background, Tokens, places_in
 
 if TYPE_CHECKING:
@@ -52,13 +53,12 @@ def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
 
     # Bucket n of a list holds the words whose rate is 10^(-n/100).
     buckets = int(-100 * np.log10(FLOOR))
-    rows = [
-        (word, name, 10 ** (-number / 100))
-        for name, path in sorted(wordfreq.available_languages("small").items())
-        for number, words in enumerate(wordfreq.read_cBpack(path)[:buckets])
-        for word in words
-    ]
-    table = pl.DataFrame(rows, RIVALS, orient="row")
+    lists = []
+    for name, path in sorted(wordfreq.available_languages("small").items()):
+        words = wordfreq.read_cBpack(path)[:buckets]
+        rates = np.repeat([10 ** (-n / 100) for n in range(len(words))], list(map(len, words)))
+        lists.append(pl.DataFrame({"word": list(chain(*words)), "language": name, "rate": rates}))
+    table = pl.concat(lists, rechunk=True)
     # Lone letters are as often initials, variables or a word s p e l l e d out.
     table = table.filter(pl.col.word.str.contains(r"^\p{L}."))
     shared = table.with_columns(
@@ -93,7 +93,7 @@ def other_languages(tokens: Tokens, authors: np.ndarray, rates: pl.DataFrame) ->
     """Each text's language where that is not the corpus's own, and otherwise null."""
     names, by_word = _word_evidence(tokens.words, rates)
     # One pass with the best rival of each word clears nearly every text.
-    is_suspect = np.bincount(tokens.texts(), by_word.max(axis=1)[tokens.ids], len(authors)) > 0
+    is_suspect = run_sums(by_word.max(axis=1).take(tokens.ids), tokens.lengths) > 0
     suspects, texts = np.flatnonzero(is_suspect), tokens.of_texts(is_suspect)
     rows = np.arange(len(suspects))
     used = count_by_group(texts.ids, texts.lengths, len(tokens.words), rows, len(rows))

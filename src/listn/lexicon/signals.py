@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from listn.lexicon.acronyms import find_expansions
 from listn.lexicon.contexts import REACH, Uses, context_vectors, sample_uses
@@ -13,6 +12,7 @@ from listn.lexicon.families import find_heads
 from listn.lexicon.model import assess, shipped_model
 from listn.lexicon.neighbours import neighbour_means
 from listn.lexicon.spelling import best_derivative, is_misspelling, rates_abroad, strangeness
+from listn.lexicon.users import user_signals
 from listn.text.tokeniser import EMOJI
 from listn.values import (
     Background,
@@ -22,12 +22,9 @@ from listn.values import (
     Vocabulary,
     places_in,
     presence_by_step,
-    sparse_matrix,
 )
 
 Columns = dict[str, np.ndarray]
-# A user's taste for over-used words is shrunk as if they had written this many plain ones too.
-PRIOR_TOKENS = 200
 FUNCTION_WORDS, ORDINARY_WORDS = 50, 8000
 # The classes of the word before. In other languages these signals are missing, and the model has
 # learned to do without them.
@@ -39,43 +36,6 @@ ENGLISH_BEFORE = {
     "after_is": "is are was be so too very really get got being",
     "after_of": "of in on at for with from by like and or",
 }
-
-
-def _of_users(
-    counts: Mapping[str, Counts], vocabulary: Vocabulary, excess: np.ndarray, written: np.ndarray
-) -> Columns:
-    # Users by words. One sum holds both the count and, in its upper half, the steps with any.
-    uses, one_step = sparse.csr_array(vocabulary.shape, dtype=np.int64), np.int64(2**32)
-    count, users = (vocabulary.words[name].to_numpy() for name in ("count", "users"))
-    busiest = np.zeros(len(count))
-    for counted in counts.values():
-        step = sparse_matrix(counted.content, vocabulary.shape, "count")
-        busiest = np.maximum(
-            busiest, step.sum(axis=0) - count * counted.presence["tokens"].sum() / written.sum()
-        )
-        step.data = step.data + one_step
-        uses += step
-    returning = np.bincount(uses.indices[uses.data >= 2 * one_step], minlength=len(count))
-    uses.data = (uses.data % one_step).astype(np.int32)
-    heaviest = np.zeros(len(count), np.int32)
-    np.maximum.at(heaviest, uses.indices, uses.data)
-    taste = uses @ excess / (written + PRIOR_TOKENS)
-    uses.data[:] = 1
-
-    def of_its_users(values: np.ndarray) -> np.ndarray:
-        """Their mean, in standard deviations over the words."""
-        means = values @ uses / users
-        return (means - np.median(means)) / max(means.std(), 1e-9)
-
-    return {
-        "users": np.log(users / np.median(users)),
-        "uses_each": np.log(count / users),
-        "returning": np.log1p(returning),
-        "one_person": heaviest / count,
-        "one_step": busiest / count,
-        "company": of_its_users(taste),
-        "regulars": of_its_users(np.log1p(written)),
-    }
 
 
 def _of_forms(words: pl.DataFrame) -> Columns:
@@ -90,8 +50,8 @@ def _of_contexts(
 ) -> Columns:
     def beside(values: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The mean over each word's uses. Beyond the post, the value is zero."""
-        padded, columns = np.append(values, 0), np.atleast_2d(places.T)
-        return np.mean([uses.mean(padded[column]) for column in columns], axis=0)
+        padded, columns = np.append(values, values.dtype.type(0)), np.atleast_2d(places.T)
+        return np.mean([uses.mean(padded.take(column)) for column in columns], axis=0)
 
     def same_word(neighbour: np.ndarray) -> np.ndarray:
         """A function word or the post's edge gets a key of its own, so it never repeats."""
@@ -99,9 +59,9 @@ def _of_contexts(
         keys = np.where(np.append(is_function, True)[neighbour], own_keys, neighbour)
         return np.log(uses.repeats(keys))
 
-    phrasing = uses.around[:, REACH - 2 : REACH + 2].astype(np.uint64) @ np.array(
-        [1, 7919, 104_729**2, 1_299_709**2], np.uint64
-    )
+    phrasing = np.zeros(len(uses.word), np.uint64)
+    for place, factor in enumerate((1, 7919, 104_729**2, 1_299_709**2), REACH - 2):
+        phrasing += uses.around[:, place].astype(np.uint64) * np.uint64(factor)
     length = uses.mean(np.log1p(uses.posts["tokens"].to_numpy()))
     columns = {
         "same_before": same_word(uses.before),
@@ -192,7 +152,7 @@ def gather_signals(
         .head(ORDINARY_WORDS)
     )
     with ThreadPoolExecutor(threads) as pool:
-        of_users = pool.submit(_of_users, counts, vocabulary, excess, written)
+        of_users = pool.submit(user_signals, counts, vocabulary, excess, written)
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
         topics, roles = pool.map(lambda by_place: context_vectors(uses, by_place), (False, True))
         heads = find_heads(words, topics, language)

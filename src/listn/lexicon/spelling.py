@@ -71,10 +71,10 @@ def rates_abroad(words: pl.Series, language: str) -> np.ndarray:
     """Words by five other languages: log10 of the rate there, or -8.5 if it is not listed."""
     import wordfreq
 
-    files, columns = wordfreq.available_languages("large"), []
+    files, columns, wanted = wordfreq.available_languages("large"), [], words.to_list()
+    is_wanted = set(wanted)
     for other in [name for name in ABROAD if name != language][:5]:
-        buckets = wordfreq.read_cBpack(files[other])
-        listed = pl.Series([word for bucket in buckets for word in bucket])
-        rates = np.repeat(-np.arange(len(buckets)) / 100, list(map(len, buckets)))
-        columns.append(np.append(rates, -8.5)[places_in(words, listed)])
+        buckets = enumerate(wordfreq.read_cBpack(files[other]))
+        rates = {word: -n / 100 for n, bucket in buckets for word in is_wanted.intersection(bucket)}
+        columns.append([rates.get(word, -8.5) for word in wanted])
     return np.column_stack(columns)

@@ -11,6 +11,13 @@ def indicator(groups: np.ndarray, size: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(items), np.int32), cells), shape=(size, len(groups)))
 
 
+def run_sums(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Run n has the next `lengths[n]` values, and may be empty."""
+    sums, filled = np.zeros(len(lengths)), lengths > 0
+    sums[filled] = np.add.reduceat(values, (np.cumsum(lengths) - lengths)[filled], dtype=float)
+    return sums
+
+
 def count_by_group(
     ids: np.ndarray, lengths: np.ndarray, words: int, groups: np.ndarray, size: int
 ) -> sparse.csr_array:

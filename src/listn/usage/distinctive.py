@@ -28,10 +28,11 @@ def _by_people(stream: Stream, sides: np.ndarray, counted: list[Moments]) -> Ite
     """
     # A seat is one member on one side.
     keys = stream.posts["user"].to_numpy().astype(np.int64) * len(counted) + sides
-    seats, seat = np.unique(keys, return_inverse=True)
+    is_taken = np.bincount(keys) > 0
+    seats, seat = np.flatnonzero(is_taken), (np.cumsum(is_taken) - 1)[keys]
     band = np.log2(1 + np.bincount(seat, stream.posts["tokens"].to_numpy())).astype(int)
     seated = Stream(stream.words, stream.posts.with_columns(user=seat))
-    bands = moments(seated, band[seat], band.max() + 1, len(counted[0].count))
+    bands = moments(seated, band[seat], band.max() + 1, len(counted[0].count), with_threads=False)
     # Bands by words, and sides by bands.
     users, sizes = np.array([one.users for one in bands]), np.zeros((len(counted), len(bands)))
     np.add.at(sizes, (seats % len(counted), band), 1)

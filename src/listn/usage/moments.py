@@ -128,23 +128,22 @@ class Moments:
         return scatter * [[1], [thread_weight]]
 
 
-def moments(stream: Stream, sides: np.ndarray, count: int, words: int) -> list[Moments]:
-    """For each of `count` sides. `sides` has each post's, or -1."""
+def moments(
+    stream: Stream, sides: np.ndarray, count: int, words: int, with_threads: bool = True
+) -> list[Moments]:
+    """For each of `count` sides. `sides` has each post's, or -1. Only `scatter` needs threads."""
     # Copies, so that the arrays are of one kind and the kernels are compiled once.
-    users, threads, tokens = (
-        np.array(stream.posts[name], np.int32) for name in ("user", "thread", "tokens")
-    )
-    side = sides.astype(np.int32)
+    side, tokens = sides.astype(np.int32), np.array(stream.posts["tokens"], np.int32)
     starts = stream.starts.astype(np.int32 if len(stream.words) < 2**30 else np.int64)
 
-    def by(clusters: np.ndarray) -> list[np.ndarray]:
+    def by(column: str) -> list[np.ndarray]:
+        clusters = np.array(stream.posts[column], np.int32)
         posts, ends = _by_cluster(clusters, side, starts, tokens, count)
         return [_sums(stream.words, part, words) for part in np.split(posts, ends[:-1])]
 
     with ThreadPoolExecutor(2) as pool:
-        return [
-            Moments(np.stack(pair)) for pair in zip(*pool.map(by, (users, threads)), strict=True)
-        ]
+        sums = pool.map(by, ("user", "thread") if with_threads else ("user",))
+        return [Moments(np.stack(parts)) for parts in zip(*sums, strict=True)]
 
 
 def breakdown(names: pl.Series, parts: list[Moments]) -> pl.DataFrame:

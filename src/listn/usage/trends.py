@@ -158,7 +158,7 @@ def find_trends(stream: Stream, words: int, min_members: int) -> Trends:
             ),
         }
     ).fill_nan(None)
-    by_community = moments(stream, community, size, words)
+    by_community = moments(stream, community, size, words, with_threads=False)
     communities = breakdown(largest.extend_constant(None, 1), by_community)
     tally = {"gaps": _gaps(tokens, names, largest)}
     return Trends(table, breakdown(names, by_step), communities, tally)
