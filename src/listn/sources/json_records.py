@@ -29,7 +29,9 @@ from listn.sources.nesting import (
 )
 from listn.sources.streams import MAX_RECORD_BYTES, Allowance, open_bytes, too_long
 
-BLOCK_BYTES, BLOCK_POSTS = 2**20, 2000
+BLOCK_BYTES, BLOCK_POSTS = 2**18, 2000
+# A block is decoded while it is in the cache, but a table for each would cost as much again.
+BLOCKS_TOGETHER = 16
 SAMPLE_RECORDS, SAMPLE_BYTES = 1000, 4 * 2**20
 # Some posts' lines, and a function from a field to their values.
 Block = tuple[Sequence[int], Callable[[str], list[Any]]]
@@ -175,12 +177,18 @@ class JsonFile:
         if self._document or not self._is_flat or (platform and platform.prepare):
             yield from self._walked(self._records(self._allowance))
             return
-        decoder = _FlatDecoder(fields, self._reply_keys)
-        for lines, block in _line_blocks(self.path):
-            if len(records := decoder.decode(block)) == len(lines):
-                yield lines, partial(decoder.column, records)
-            else:
+        decoder, held, first = _FlatDecoder(fields, self._reply_keys), list[Any](), 1
+        for number, (lines, block) in enumerate(_line_blocks(self.path), 1):
+            is_plain = len(records := decoder.decode(block)) == len(lines)
+            held += records if is_plain else []
+            if held and (not is_plain or number % BLOCKS_TOGETHER == 0):
+                yield range(first, first + len(held)), partial(decoder.column, held)
+                held = []
+            if not is_plain:
                 yield from self._walked(_line_by_line(lines, block, self._allowance))
+            first = lines.stop - len(held)
+        if held:
+            yield range(first, first + len(held)), partial(decoder.column, held)
 
 
 class _FlatDecoder:

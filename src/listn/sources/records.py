@@ -1,5 +1,6 @@
 """Batches of records from any container, as frames of text with a `line` column."""
 
+import contextlib
 import dataclasses
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -144,11 +145,10 @@ def _not_one_value(path: Path, field: str) -> InputError:
 
 def text_series(path: Path, field: str, values: list[Any]) -> pl.Series:
     is_number = bool(values) and type(values[0]) is int
-    for dtype in (pl.Int64,) if is_number else (pl.String,):
-        try:
-            return pl.Series(values, dtype=dtype).cast(pl.String)
-        except TypeError, OverflowError, UnicodeError:
-            continue
+    with contextlib.suppress(TypeError, OverflowError, UnicodeError):
+        if is_number:
+            return pl.Series(values, dtype=pl.Int64).cast(pl.String)
+        return pl.Series(values, dtype=pl.String)
     if any(hasattr(value, "__len__") and not isinstance(value, str | bytes) for value in values):
         raise _not_one_value(path, field)
     return pl.Series([_scalar_text(value) for value in values], dtype=pl.String)
