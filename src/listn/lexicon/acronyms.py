@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from listn.compiled import compiled
 from listn.values import Stream, Vocabulary, unit_length
 
 LONGEST, OFTEN_CAPITALS = 5, 0.25
@@ -13,49 +14,88 @@ MOST_TOKENS = 12_000_000
 FEWEST_USERS, CLEAR_MARGIN = 3, 0.1
 # By an acronym's length: many runs of words share two initials by chance.
 LEAST_SCORE = np.array([np.inf, np.inf, 1.15, 0.8, 0.4, 0.4])
-_BASE = 27
+# The letters, and one more for any other initial. A phrase is passed over.
+_OTHER, _PHRASE = 26, -1
+_SPELLED = [f"w{n}" for n in range(LONGEST + 1)]
 
 
-def _key(word: str) -> int:
-    return sum((ord(letter) - ord("a") + 1) * _BASE**place for place, letter in enumerate(word))
+def _initial(word: str) -> int:
+    if " " in word:
+        return _PHRASE
+    return ord(word[0]) - ord("a") if "a" <= word[0] <= "z" else _OTHER
 
 
-def _runs(
-    stream: Stream, initials: np.ndarray, acronym_of: np.ndarray, is_minor: np.ndarray
-) -> pl.DataFrame:
-    """acronym, user, post, and the run's `words`, for each run that spells an acronym.
+def _tree(acronyms: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Nodes by letters, the next node; and each node's acronym or -1. Node 0 leads nowhere, and
+    node 1 is the root."""
+    following = np.zeros((2 + LONGEST * acronyms.height, _OTHER + 1), np.int32)
+    acronym_at, nodes = np.full(len(following), -1, np.int32), 2
+    for row, word in acronyms.select("index", "word").rows():
+        node = 1
+        for letter in map(_initial, word):
+            if not following[node, letter]:
+                following[node, letter], nodes = nodes, nodes + 1
+            node = following[node, letter]
+        acronym_at[node] = row
+    return following, acronym_at
+
+
+@compiled
+def _find_runs(
+    words: np.ndarray,
+    starts: np.ndarray,
+    initials: np.ndarray,
+    is_minor: np.ndarray,
+    following: np.ndarray,
+    acronym_at: np.ndarray,
+) -> np.ndarray:
+    """A row for each run that spells an acronym: that, the post, whether the post has the acronym
+    too, and the places of the run's first and last words.
 
     A minor word inside a run may give a letter, as in "proof of stake", or be skipped.
     """
-    post = np.repeat(np.arange(stream.posts.height), stream.posts["entries"].to_numpy())
-    is_word = initials[stream.words] >= 0
-    words, post = np.asarray(stream.words[is_word], np.int32), post[is_word]
-    found = []
-    for places in (np.arange(len(words)), np.flatnonzero(~is_minor[words])):
-        letters, keys = initials[words[places]], np.zeros(len(places), np.int32)
-        for size in range(1, min(LONGEST, len(places)) + 1):
-            keys = keys[: len(places) - size + 1] + letters[size - 1 :] * _BASE ** (size - 1)
-            at = np.flatnonzero(acronym_of[keys] >= 0)
-            first, last = places[at], places[at + size - 1]
-            is_whole = (
-                (post[first] == post[last])
-                & (last - first <= LONGEST)
-                & ~is_minor[words[first]]
-                & ~is_minor[words[last]]
-            )
-            at, first, last = at[is_whole], first[is_whole], last[is_whole]
-            spelled = {
-                f"w{n}": np.where(first + n <= last, words[np.minimum(first + n, last)], -1)
-                for n in range(LONGEST + 1)
-            }
-            found.append(
-                pl.DataFrame({"acronym": acronym_of[keys[at]], "post": post[first], **spelled})
-            )
-    runs = pl.concat(found).unique()
-    used = np.flatnonzero(np.isin(words, acronym_of[acronym_of >= 0]))
-    both = pl.DataFrame({"acronym": words[used], "post": post[used], "beside": True}).unique()
-    runs = runs.join(both, on=["acronym", "post"], how="left")
-    return runs.with_columns(user=stream.posts["user"].gather(runs["post"]))
+    found, last_used_in = [], np.full(len(initials), -1)
+    for post in range(len(starts) - 1):
+        for word in words[starts[post] : starts[post + 1]]:
+            last_used_in[word] = post
+        for first in range(starts[post], starts[post + 1]):
+            with_minor = without = 0 if is_minor[words[first]] else 1
+            for last in range(first, min(first + LONGEST + 1, starts[post + 1])):
+                if not (with_minor or without):
+                    break
+                with_minor = following[with_minor, initials[words[last]]]
+                if is_minor[words[last]]:
+                    continue
+                without = following[without, initials[words[last]]]
+                for acronym in (
+                    acronym_at[with_minor],
+                    acronym_at[without * (without != with_minor)],
+                ):
+                    if acronym >= 0:
+                        found.append(
+                            (int(acronym), post, int(last_used_in[acronym] == post), first, last)
+                        )
+    return np.array(found).reshape(-1, 5)
+
+
+def _runs(
+    stream: Stream, initials: np.ndarray, is_minor: np.ndarray, tree: tuple[np.ndarray, np.ndarray]
+) -> pl.DataFrame:
+    """acronym, user, beside, the run's words, and their `key`; once for each post."""
+    is_word = initials[stream.words] != _PHRASE
+    words = np.asarray(stream.words[is_word], np.int32)
+    starts = stream.starts - np.searchsorted(np.flatnonzero(~is_word), stream.starts)
+    acronym, post, beside, first, last = _find_runs(words, starts, initials, is_minor, *tree).T
+    spelled = {
+        name: np.where(first + n <= last, words.take(first + n, mode="clip"), -1)
+        for n, name in enumerate(_SPELLED)
+    }
+    runs = pl.DataFrame({"acronym": acronym, **spelled})
+    key, user = runs.hash_rows(), stream.posts["user"].gather(post)
+    in_post = key ^ pl.Series(post).hash()
+    return runs.with_columns(key=key, beside=beside > 0, user=user).filter(
+        in_post.is_first_distinct()
+    )
 
 
 def find_expansions(
@@ -70,40 +110,30 @@ def find_expansions(
     )
     if acronyms.is_empty():
         return result
-    acronym_of = np.full(_BASE**LONGEST, -1, np.int32)
-    acronym_of[[_key(word) for word in acronyms["word"]]] = acronyms["index"]
-    # Phrases are passed over, and any other initial spells nothing.
-    initials = np.array(
-        [-1 if " " in word else _key(word[0]) * ("a" <= word[0] <= "z") for word in terms], np.int32
-    )
-    count = words["count"].to_numpy()
-    share = min(MOST_TOKENS / count.sum(), 1)
-    parts = []
+    tree, count = _tree(acronyms), words["count"].to_numpy()
+    initials = np.array(list(map(_initial, terms)), np.int8)
+    share, parts = min(MOST_TOKENS / count.sum(), 1), []
     for stream in (stream for stream in streams if len(stream.words)):
         posts = int(np.ceil(share * stream.posts.height))
-        parts.append(
-            _runs(
-                Stream(stream.words[: stream.starts[posts]], stream.posts.head(posts)),
-                initials,
-                acronym_of,
-                is_minor,
-            )
-        )
-    spelled = [f"w{n}" for n in range(LONGEST + 1)]
+        opening = Stream(stream.words[: stream.starts[posts]], stream.posts.head(posts))
+        parts.append(_runs(opening, initials, is_minor, tree))
     runs = (
         pl.concat(parts)
-        .group_by("acronym", *spelled)
+        # Most runs are met once, and are soonest dropped before their users are counted.
+        .filter(pl.col.key.is_duplicated())
+        .group_by("key")
         .agg(
+            pl.first("acronym", *_SPELLED),
             users=pl.col.user.n_unique(),
             beside=pl.col.user.filter(pl.col.beside).n_unique(),
             count=pl.len(),
         )
-        .filter(pl.col.users >= FEWEST_USERS, pl.all_horizontal(pl.col(spelled) != pl.col.acronym))
-        .sort("acronym", *spelled)
+        .filter(pl.col.users >= FEWEST_USERS, pl.all_horizontal(pl.col(_SPELLED) != pl.col.acronym))
+        .sort("acronym", *_SPELLED)
     )
     if runs.is_empty():
         return result
-    ids, acronym = runs.select(spelled).to_numpy(), runs["acronym"].to_numpy()
+    ids, acronym = runs.select(_SPELLED).to_numpy(), runs["acronym"].to_numpy()
     is_content = (ids >= 0) & ~is_minor[ids]
     meaning = unit_length(np.einsum("rn,rnd->rd", is_content.astype(np.float32), topics[ids]))
     # The share of its rarest word's uses that fall in the run.
@@ -129,5 +159,5 @@ def find_expansions(
         pl.col.acronym.is_first_distinct(),
         pl.col.score >= pl.max_horizontal("least", rival + pl.col.margin),
     )
-    texts = [" ".join(terms[n] for n in row if n >= 0) for row in best.select(spelled).rows()]
+    texts = [" ".join(terms[n] for n in row if n >= 0) for row in best.select(_SPELLED).rows()]
     return result.scatter(best["acronym"], texts)
