@@ -51,6 +51,24 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     assert set(venv.rglob("*")) == before
 
 
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_pip_builds_the_same_package_from_a_git_address(tmp_path):
+    clone = tmp_path / "clone"
+    for name in run("git", "ls-files", cwd=ROOT).splitlines():
+        (clone / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, clone / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init"], ["add", "--force", "."], ["commit", "-m", "All"]):
+        run(*git, *arguments, cwd=clone)
+
+    def packed(source, folder):
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source)
+        with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+            return {name: wheel.read(name) for name in wheel.namelist()}
+
+    assert packed(f"git+{clone.as_uri()}", tmp_path / "git") == packed(ROOT, tmp_path / "folder")
+
+
 @pytest.mark.skipif(not shutil.which("conda"), reason="needs conda")
 def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
     run(sys.executable, "-m", "venv", tmp_path / "launcher")

@@ -12,7 +12,8 @@ import polars as pl
 import pytest
 
 from listn.messages import InputError
-from listn.sources.streams import MAX_RECORD_BYTES, zstd
+from listn.sources import json_records
+from listn.sources.streams import MAX_RECORD_BYTES, Allowance, zstd
 from support import APRIL, comment, ndjson, read_corpus
 
 
@@ -286,3 +287,22 @@ def test_stated_limits_are_refused(tmp_path, line, cause):
     path.write_text(f"{json.dumps(comment(0))}\n{line}\n")
     with pytest.raises(InputError, match=cause):
         read_corpus(path)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_records_keep_their_lines_however_blocks_fall(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(json_records, "BLOCK_BYTES", 300)
+    monkeypatch.setattr(json_records, "BLOCKS_TOGETHER", seed + 1)
+    rng, path = random.Random(seed), tmp_path / "posts.ndjson"
+    post = {"author": "potter", "created_utc": APRIL}
+    lines = [
+        json.dumps(post | {"body": f"line {n}"}) * (rng.random() > 0.05) for n in range(1, 200)
+    ]
+    path.write_text("\n".join(lines))
+    file = json_records.JsonFile(path, b"{", {}, Allowance(path))
+    found = [
+        pair
+        for at, column in file.blocks(["body"])
+        for pair in zip(at, column("body"), strict=True)
+    ]
+    assert found == [(n, f"line {n}") for n, line in enumerate(lines, 1) if line]

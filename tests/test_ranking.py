@@ -2,14 +2,16 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import numpy as np
 import polars as pl
 import pytest
 
+import listn
 from listn.corpus.content import step_stream
 from listn.evaluation.metrics import measure
-from listn.lexicon import neighbours
+from listn.lexicon import acronyms, contexts, neighbours, users
 from listn.lexicon.acronyms import find_expansions
 from listn.lexicon.families import find_heads
 from listn.lexicon.model import MODEL_FILE, assess, shipped_model, tree_effects
@@ -17,7 +19,10 @@ from listn.lexicon.neighbours import neighbour_means
 from listn.lexicon.ranking import recommend
 from listn.lexicon.spelling import best_derivative, is_misspelling
 from listn.lexicon.wording import SIGNALS
-from listn.values import unit_length
+from listn.store import slots
+from listn.text.counting import run_sums
+from listn.values import Stream, sparse_matrix, unit_length
+from support import study_of
 from test_counts import filtered, step
 
 
@@ -173,3 +178,76 @@ def test_the_quick_neighbours_of_a_large_vocabulary_are_near_the_exact_ones(
     nearest = np.argsort(-likeness)[:, :20]
     assert np.take_along_axis(taken, nearest, 1).all() and not taken.diagonal().any()
     assert taken.sum(axis=1).mean() < 22
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_runs_that_spell_acronyms_are_those_of_a_plain_search(seed):
+    rng, terms = (
+        np.random.default_rng(seed),
+        ["ant", "bee", "a", "by", "ab", "abb", "2x", "ant bee"],
+    )
+    is_minor, wanted = np.isin(terms, ["a", "by"]), {"ab": 4, "abb": 5}
+    # The first seeds give no posts long enough to hold a run.
+    posts = [rng.integers(0, len(terms), rng.integers(0, 1 + 2 * seed)) for _ in range(40)]
+    expected = set()
+    for user, post in enumerate([word for word in post if word != 7] for post in posts):
+        for first, end in combinations(range(len(post) + 1), 2):
+            run = post[first:end]
+            spellings = (run, [word for word in run if not is_minor[word]])
+            for initials in ("".join(terms[word][0] for word in one) for one in spellings):
+                if initials in wanted and len(run) <= 6 and not is_minor[[run[0], run[-1]]].any():
+                    padded = [*run, *[-1] * 6][:6]
+                    expected.add((wanted[initials], *padded, wanted[initials] in post, user))
+    stream = Stream(
+        np.concatenate(posts), pl.DataFrame({"user": range(40), "entries": map(len, posts)})
+    )
+    tree = acronyms._tree(pl.DataFrame({"index": wanted.values(), "word": wanted.keys()}))
+    initials = np.array(list(map(acronyms._initial, terms)), np.int8)
+    found = acronyms._runs(stream, initials, is_minor, tree).drop("key").rows()
+    assert sorted(found) == sorted(expected) and bool(expected) >= (seed > 1)
+
+
+def test_signals_of_users_and_contexts_equal_dense_counts_in_any_blocks(monkeypatch):
+    monkeypatch.setattr(users, "BLOCK_TOKENS", 500)
+    monkeypatch.setattr(contexts, "BLOCK_WORDS", 7)
+    study = study_of(listn.simulated_posts(posts=600, users=30, months=3), filters={"min_users": 3})
+    vocabulary, counts = study.get(slots.VOCABULARY), study.each_step(slots.COUNTS)
+    dense = np.array(
+        [sparse_matrix(one.content, vocabulary.shape, "count").toarray() for one in counts.values()]
+    )
+    total, rng = dense.sum(axis=0), np.random.default_rng(0)
+    excess, written = rng.random(total.shape[1]), total.sum(axis=1) + 9.0
+    found = users.user_signals(counts, vocabulary, excess, written)
+    np.testing.assert_allclose(found["one_person"], total.max(axis=0) / total.sum(axis=0))
+    np.testing.assert_allclose(np.expm1(found["returning"]), ((dense > 0).sum(0) > 1).sum(0))
+    taste = total @ excess / (written + users.PRIOR_TOKENS) @ (total > 0) / (total > 0).sum(axis=0)
+    np.testing.assert_allclose(
+        found["company"], (taste - np.median(taste)) / taste.std(), atol=1e-9
+    )
+
+    uses = contexts.sample_uses(study.each_step(slots.STREAM).values(), vocabulary)
+    for word in rng.integers(0, uses.words, 10):
+        before = uses.before[uses.word == word]
+        pairs = (before[:, None] == before).sum() - len(before)
+        assert uses.mean(uses.before)[word] == pytest.approx(before.mean())
+        assert uses.repeats(uses.before)[word] == (pairs + 0.1) / (
+            len(before) ** 2 - len(before) + 1
+        )
+    beside = np.zeros((uses.words, contexts.CONTEXT_WORDS))
+    np.add.at(beside, (uses.word[:, None], uses.around + 1), uses.around >= 0)
+    common = beside.sum(axis=0) ** 0.75
+    due = np.outer(beside.sum(axis=1), common / common.sum())
+    ppmi = np.log(np.maximum(beside / np.maximum(due, 1e-30), 1))
+    basis = np.random.default_rng(0).standard_normal((len(common), 64), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(ppmi.T @ (ppmi @ basis))[0]
+    expected = unit_length(ppmi @ basis)
+    expected = unit_length(expected - expected.mean(axis=0))
+    vectors = contexts.context_vectors(uses, by_place=False)
+    np.testing.assert_allclose(vectors @ vectors.T, expected @ expected.T, atol=1e-3)
+
+
+def test_sums_of_runs_allow_for_empty_ones():
+    lengths = np.array([0, 2, 0, 0, 1, 0])
+    assert run_sums(np.array([1, 2, 4]), lengths).tolist() == [0, 3, 0, 0, 4, 0]
+    assert run_sums(np.zeros(0), np.zeros(2, int)).tolist() == [0, 0]

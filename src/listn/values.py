@@ -4,7 +4,7 @@ A table that grows with the corpus is a `LazyFrame`. It may lie in memory or on 
 collects it one step at a time, so that memory stays bounded.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -205,14 +205,17 @@ class Stream:
     posts: pl.DataFrame
 
     @classmethod
-    def join(cls, steps: Mapping[str, Stream]) -> Stream:
-        """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh."""
-        posts, first = [], 0
-        for name, step in steps.items():
-            label = pl.lit(name, pl.Enum(list(steps)))
-            posts.append(step.posts.with_columns(pl.col.thread + first, step=label))
+    def join(cls, names: list[str], load: Callable[[str], Stream]) -> Stream:
+        """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh.
+        They are loaded in turn, so that the words are never held twice."""
+        words, posts, first = bytearray(), [], 0
+        for name in names:
+            step, label = load(name), pl.lit(name, pl.Enum(names))
+            words += np.ascontiguousarray(step.words).data
+            kept = step.posts.drop("source", "record", "time", strict=False)
+            posts.append(kept.with_columns(pl.col.thread + first, step=label))
             first += int(step.posts["thread"].to_numpy().max(initial=0)) + 1
-        return cls(np.concatenate([step.words for step in steps.values()]), pl.concat(posts))
+        return cls(np.frombuffer(words, step.words.dtype), pl.concat(posts))
 
     @property
     def steps(self) -> pl.Series:

@@ -7,9 +7,9 @@ from listn.usage.subgroups import find_subgroups
 
 @script
 def main(job: Job) -> None:
-    streams, counts = job.each_step(slots.STREAM), job.each_step(slots.COUNTS)
+    counts = job.each_step(slots.COUNTS)
     vocabulary, fit = job.get(slots.VOCABULARY), job.get(slots.EMBEDDINGS, model=LISTN_C)
-    subgroups = find_subgroups(streams, counts, vocabulary, fit, job.settings)
+    subgroups = find_subgroups(job.each_step(slots.STREAM), counts, vocabulary, fit, job.settings)
     job.put(slots.SUBGROUPS, subgroups)
     words, least = vocabulary.words.height, job.settings.report.min_members
     job.put(slots.SPEAKERS, find_speakers(job.stream(), subgroups.members, words, least))

@@ -75,7 +75,7 @@ def _find_runs(
                         found.append(
                             (int(acronym), post, int(last_used_in[acronym] == post), first, last)
                         )
-    return np.array(found).reshape(-1, 5)
+    return np.array(found) if found else np.empty((0, 5), np.int64)
 
 
 def _runs(

@@ -17,7 +17,8 @@ SAMPLED_USES = 150
 REACH = 4
 # Context vectors are PPMI against this many of the commonest words, reduced by SVD.
 CONTEXT_WORDS, DIMENSIONS = 6000, 64
-BLOCK_WORDS = 2000
+# So much is handled at once, which keeps it in the cache.
+BLOCK_WORDS, PIECE_TOKENS = 500, 2**16
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ def sample_uses(streams: Iterable[Stream], vocabulary: Vocabulary) -> Uses:
     offsets = np.array([*range(-REACH, 0), *range(1, REACH + 1)], np.int32)
     used, around, posts, first_thread = [], [], [], 0
     for stream in (stream for stream in streams if len(stream.words)):
-        at = np.flatnonzero(rng.random(len(stream.words), np.float32) < chance.take(stream.words))
+        pieces = np.split(stream.words, range(PIECE_TOKENS, len(stream.words), PIECE_TOKENS))
+        drawn = [rng.random(len(piece), np.float32) < chance.take(piece) for piece in pieces]
+        at = np.flatnonzero(np.concatenate(drawn))
         word, post = (
             np.asarray(stream.words[at], np.int32),
             np.searchsorted(stream.starts, at, "right") - 1,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from listn.machine import ahead
 from listn.model.least_squares import Penalty, Update, solve
 from listn.model.objective import Factors, Matrices, Objective, neighbours
 from listn.model.plans import Plan, Plans, Side, plan_step
@@ -136,7 +137,10 @@ def _pooled_start(
         chosen = np.sort(rng.permutation(active)[: int(np.ceil(share * len(active)))])
         return [matrix[chosen] for matrix in step]
 
-    pooled = [sparse.vstack(parts, format="csr") for parts in zip(*map(sample, steps), strict=True)]
+    pooled = [
+        sparse.vstack(parts, format="csr")
+        for parts in zip(*map(sample, ahead(iter(steps))), strict=True)
+    ]
 
     def table(rows: int) -> np.ndarray:
         drawn = 0.05 * rng.standard_normal((rows, objective.dimensions + 1), np.float32)

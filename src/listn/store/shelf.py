@@ -53,7 +53,7 @@ class Shelf(ABC):
         return [self.step_tokens(step) for step in self.step_names()]
 
     def stream(self) -> Stream:
-        return Stream.join(self.each_step(slots.STREAM))
+        return Stream.join(self.step_names(), lambda step: self.get(slots.STREAM, step=step))
 
     def searchable(self, terms: list[str]) -> Iterator[Searchable]:
         """The vocabulary's stream is far quicker to read, and serves where it holds the terms."""

@@ -66,24 +66,18 @@ def _halves(streams: Mapping[str, Stream], vocabulary: Vocabulary) -> list[spars
     tokens = sum(stream.posts["tokens"].to_numpy().sum() for stream in streams.values())
     chosen = np.flatnonzero(table["count"] / tokens >= OVERUSE * table["background"])
     chosen = (chosen if len(chosen) >= FEWEST_WORDS else np.arange(words))[:MOST_WORDS]
-    # All other words fall in one last column.
-    column = np.full(words, len(chosen), np.int32)
+    column = np.full(words, -1, np.int16)
     column[chosen] = np.arange(len(chosen))
-    both, seen = (
-        sparse.csr_array((2 * users, len(chosen) + 1), dtype=np.int32),
-        np.zeros(users, int),
-    )
+    both, seen = sparse.csr_array((2 * users, len(chosen)), dtype=np.int32), np.zeros(users, int)
     for stream in streams.values():
-        user, lengths = (stream.posts[name].to_numpy() for name in ("user", "entries"))
-        turn = (
-            seen[user]
-            + stream.posts.select(pl.int_range(pl.len()).over("user")).to_series().to_numpy()
-        )
+        user, ids = stream.posts["user"].to_numpy(), column[stream.words]
+        turn = stream.posts.select(pl.int_range(pl.len()).over("user")).to_series().to_numpy()
+        half = (seen[user] + turn) % 2
         seen += np.bincount(user, minlength=users)
-        both += count_by_group(
-            column[stream.words], lengths, both.shape[1], user + users * (turn % 2), 2 * users
-        )
-    return [both[:users, :-1], both[users:, :-1]]
+        kept = np.flatnonzero(ids >= 0)
+        lengths = np.diff(np.searchsorted(kept, stream.starts))
+        both += count_by_group(ids[kept], lengths, len(chosen), user + users * half, 2 * users)
+    return [both[:users], both[users:]]
 
 
 def _circumstances(presence: pl.DataFrame, users: int) -> np.ndarray:
@@ -208,9 +202,10 @@ def find_subgroups(
 ) -> Subgroups:
     """Where no division is real, everyone is in sub-group 1."""
     presence, users = presence_by_step(counts), vocabulary.users.height
-    found = divide(
-        _halves(streams, vocabulary), presence, settings.subgroups, settings.report.min_members
-    )
+    halves = _halves(streams, vocabulary)
+    del streams  # a third of the job's memory
+    found = divide(halves, presence, settings.subgroups, settings.report.min_members)
+    del halves
     labels = found.labels if found else np.zeros(users, int)
     members = pl.DataFrame({"user": np.arange(users), "subgroup": labels + 1}).cast(pl.Int32)
     totals = (
