@@ -127,9 +127,7 @@ class Bench:
                 yield compared(f"- against {peer}", fit.seconds, cost.seconds)
 
     def table2(self) -> Iterator[Row]:
-        """The earlier release is left out, since it takes a quarter of an hour."""
-        shutil.rmtree(self.run, ignore_errors=True)
-        yield alone("Posts to table2.csv", build(self.run, self.settings, "table2.csv"))
+        yield from self._afresh("Posts to table2.csv", self.settings, "table2.csv", self.run)
 
     def lexicon(self) -> Iterator[Row]:
         yield from self._afresh("Posts to lexicon.csv", self.settings, "lexicon.csv", self.run)

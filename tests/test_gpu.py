@@ -9,8 +9,9 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves, tree_map
 
+import listn
 from listn.launch import gpus
-from listn.machine import visible_gpus
+from listn.machine import has_gpu_driver, visible_gpus
 from listn.messages import InputError
 from listn.model import checking, devices
 from listn.model.adam import Trainer
@@ -18,6 +19,7 @@ from listn.model.als import POOLED_SWEEPS
 from listn.model.fit import objective_of, run_solver
 from listn.model.torch_workers import TorchWorkers
 from listn.settings import Model
+from support import Project
 
 FAR = torch.device("meta")
 SIZE = (3, 60, 90, 15)
@@ -133,6 +135,7 @@ def test_a_gpu_that_cannot_be_driven_is_named(is_built, error, advice, monkeypat
 
     monkeypatch.setattr(devices, "_try_gpu", fail)
     monkeypatch.setattr(devices, "visible_gpus", lambda: ["0"])
+    monkeypatch.setattr(devices, "has_gpu_driver", lambda: True)
     monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: is_built)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "V100")
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (7, 0))
@@ -172,3 +175,16 @@ def test_only_a_local_run_has_a_budget(two_gpus, device, is_local, budget):
         **{"global_resources": budgets, "register_resource": budgets.__setitem__},
     )
     assert len(gpus.share_out_gpus(workflow, device)) == budgets.get("gpu", 0) == budget
+
+
+@pytest.mark.skipif(has_gpu_driver(), reason="needs a machine with no GPU")
+def test_a_missing_gpu_is_named_before_any_post_is_read(tmp_path):
+    settings = {"model": {"device": "cuda"}}
+    (broken := tmp_path / "posts.csv").write_text("no,posts")
+    with pytest.raises(InputError, match="no NVIDIA GPU"):
+        listn.fit(broken, **settings)
+    project = Project(tmp_path / "work", settings | {"corpus": {"paths": [str(broken)]}})
+    for target in ("lexicon.csv", "scores.parquet"):
+        code, output = project.attempt(target)
+        assert code and "no NVIDIA GPU" in output
+    assert "no NVIDIA GPU" not in project.attempt("ingest.json")[1]

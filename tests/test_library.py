@@ -139,3 +139,8 @@ def test_side_by_side_work_takes_its_sums_on_one_thread():
     with threadpool_limits(1):
         _side_by_side(lambda: found.extend(one["num_threads"] for one in threadpool_info()))
     assert set(found) == {1}
+
+
+def test_examples_name_a_mistyped_community(saved_study):
+    with pytest.raises(listn.InputError, match="no community nowhere. There are: "):
+        listn.load_run(saved_study).examples("the", community="Nowhere")

@@ -96,6 +96,7 @@ def test_the_config_and_the_manual_are_written_from_the_settings():
     ("config", "cause"),
     [
         ("filters: {min_user: 3}", "`filters.min_user`. Did you mean `min_users`"),
+        ("min_steps: 3", "Did you mean `filters.min_steps`"),
         ("clusters: {k: five}", "`clusters.k` must be a list"),
         (
             "filters: {min_users: 0}",

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from listn import compiled
 from listn.compiled import aligned, load_numba
 from listn.simd import dot, load, padded, prefetch, store
 
@@ -24,3 +25,13 @@ def test_rows_in_registers_compute_as_numpy_does(dtype, columns):
     assert mix(table, out) == pytest.approx(first @ table[2], rel=1e-5)
     np.testing.assert_allclose(out[1], first**2 / table[2] + 0.5, rtol=1e-5)
     assert not out[::2].any() and table.ctypes.data % 64 == 0 and 0 <= width - columns < 8
+
+
+def test_compiled_code_is_kept_apart_by_its_width_and_by_the_source_of_rows(tmp_path, monkeypatch):
+    def name(width):
+        return compiled.compiled(lambda: width)._cache._cache_file._index_name
+
+    names = {name(8), name(8), name(16)}
+    (tmp_path / "simd.py").write_text("edited")
+    monkeypatch.setattr(compiled, "__file__", str(tmp_path / "compiled.py"))
+    assert len(names) == 2 and name(8) not in names

@@ -1,6 +1,7 @@
 """Numba, with its compiled code kept in the user's cache and not inside the installation."""
 
 import os
+import zlib
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -25,6 +26,11 @@ def load_numba() -> Any:
 
 @cache
 def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
+    # Numba's cache goes by a loop's name and its own file alone. It would miss an edit to simd.py,
+    # and two jobs that compile different widths at once could swap their code.
+    constants = [cell.cell_contents for cell in loop.__closure__ or ()]
+    source = Path(__file__).with_name("simd.py").read_bytes()
+    loop.__qualname__ += f"_{zlib.crc32(repr(constants).encode() + source):x}"
     return load_numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 

@@ -1,5 +1,6 @@
 """This process, and the cores and GPUs that it may use."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 
+NO_GPU = "There is no NVIDIA GPU here."
+USE_THE_CPU = "To use the CPU, set `model.device` to auto or cpu."
 _NUMERIC = ("numpy", "scipy", "polars", "pyarrow", "pandas", "torch", "numba", "sklearn")
 
 
@@ -39,3 +42,12 @@ def visible_gpus() -> list[str]:
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(done.stdout.split())).split(",")
     # CUDA stops at the first entry that names no device, such as -1.
     return list(takewhile(lambda name: name[:1].isalnum(), map(str.strip, allowed)))
+
+
+def has_gpu_driver() -> bool:
+    """It is far quicker to ask than PyTorch, which takes seconds to load."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return bool(visible_gpus())
+    return True

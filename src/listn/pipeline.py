@@ -27,6 +27,7 @@ from listn.lexicon.ranking import rank_words
 from listn.lexicon.signals import gather_signals
 from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.machine import usable_cores
+from listn.model.devices import choose_device
 from listn.model.variants import LISTN_C, LISTN_CA, models_for
 from listn.progress import Progress, cost
 from listn.scoring.baselines import score_baselines
@@ -105,6 +106,8 @@ def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
 
 def make_lexicon(study: Study) -> None:
     """Stage by stage, with the user's small tables first, so that a fault in one shows at once."""
+    if study.settings.model.device == "cuda":
+        choose_device("cuda")
     after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
     stages: dict[str, Callable[[], object]] = {
         "known": lambda: (study.get(slots.KNOWN), _annotated(study)),

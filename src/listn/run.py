@@ -48,8 +48,16 @@ class Run:
     def _row(self, word: str) -> int:
         row = self._study.get(slots.VOCABULARY).words["word"].index_of(self._term(word))
         if row is None:
-            raise InputError(f"{word!r} is not in the vocabulary. `listn explain` says why.")
+            raise InputError(f"{word!r} is not in the vocabulary. `explain` says why.")
         return row
+
+    def _check_community(self, name: str) -> None:
+        named = self._study.get(slots.CENSUS).summary["posts_per_community"]
+        posts = (
+            source.select("community").filter(community=name) for source in self._study.posts()
+        )
+        if name not in named and pl.concat(posts).head(1).collect().is_empty():
+            raise InputError(f"There is no community {name}. There are: {listing(named)}.")
 
     def _has_words(self, fit: Embeddings) -> bool:
         return fit.vocabulary.equals(self._study.get(slots.VOCABULARY).words["word"])
@@ -96,7 +104,7 @@ class Run:
         return table.drop(index=row).set_index("word")["cosine"].nlargest(count)
 
     def subgroups(self) -> pd.DataFrame:
-        """A row for each user who passes the filter: `author`, `subgroup`, `posts`.
+        """A row for each user who passes the filter: `author` in lower case, `subgroup`, `posts`.
 
         It names people. Where there are no real sub-groups, everyone is in the first.
         """
@@ -174,6 +182,8 @@ class Run:
         if not names:
             raise InputError(f"There is no step {step}. The steps are: {listing(self.steps)}.")
         community = community and community_names([community])[0]
+        if community:
+            self._check_community(community)
         steps = [self._study.step_tokens(name) for name in names]
         with ThreadPoolExecutor(2) as pool:
             found = list(pool.map(lambda one: find_uses(one, [term], count, community), steps))

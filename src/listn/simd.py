@@ -59,6 +59,8 @@ def _registers(context: Any, builder: Any, value: Any, kind: Any, row: Row) -> l
 
 def _addresses(context: Any, builder: Any, signature: Any, given: Any, row: Row) -> list[Any]:
     """Of each register's part of a row. The first two arguments are the table and its place."""
+    if signature.args[0].layout != "C":
+        raise TypeError("the table must be C-contiguous")
     table = context.make_array(signature.args[0])(context, builder, given[0]).data
     place = context.cast(builder, given[1], signature.args[1], numba.intp)
     start = builder.gep(table, [builder.mul(place, place.type(row.width))])

@@ -207,7 +207,7 @@ class Stream:
     @classmethod
     def join(cls, names: list[str], load: Callable[[str], Stream]) -> Stream:
         """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh.
-        They are loaded in turn, so that the words are never held twice."""
+        They lose `source`, `record` and `time`. Steps are loaded in turn, to save memory."""
         words, posts, first = bytearray(), [], 0
         for name in names:
             step, label = load(name), pl.lit(name, pl.Enum(names))

@@ -142,13 +142,12 @@ def describe_methods(
     is_wordfreq: bool,
     snakemake: str,
 ) -> str:
-    libraries = {
-        "Python": platform.python_version(),
+    used = ("Polars", "NumPy", "Numba", "scikit-learn", "wordfreq")
+    libraries = {"Python": platform.python_version()} | {
+        name: version(name.lower()) for name in used
     }
-    libraries |= {"PyTorch": fit.record["torch"]} if "torch" in fit.record else {}
-    libraries |= {
-        name: version(name.lower()) for name in ("Polars", "NumPy", "scikit-learn", "wordfreq")
-    }
+    if "torch" in fit.record:
+        libraries["PyTorch"] = fit.record["torch"]
     software = (
         f"We used LISTN {__version__} under Snakemake {snakemake} (Mölder et al., 2021), with "
         f"{listing(f'{name} {number}' for name, number in libraries.items())}."

@@ -67,10 +67,9 @@ def _find_runs(
                 if is_minor[words[last]]:
                     continue
                 without = following[without, initials[words[last]]]
-                for acronym in (
-                    acronym_at[with_minor],
-                    acronym_at[without * (without != with_minor)],
-                ):
+                # If no minor word has been met, the two are one run.
+                for node in (with_minor, np.int32(0) if without == with_minor else without):
+                    acronym = acronym_at[node]
                     if acronym >= 0:
                         found.append(
                             (int(acronym), post, int(last_used_in[acronym] == post), first, last)

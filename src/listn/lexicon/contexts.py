@@ -15,7 +15,8 @@ from listn.values import Stream, Vocabulary, unit_length
 
 SAMPLED_USES = 150
 REACH = 4
-# Context vectors are PPMI against this many of the commonest words, reduced by SVD.
+# Context vectors are PPMI against this many of the commonest words, reduced by SVD to a whole
+# number of registers.
 CONTEXT_WORDS, DIMENSIONS = 6000, 64
 # So much is handled at once, which keeps it in the cache.
 BLOCK_WORDS, PIECE_TOKENS = 500, 2**16

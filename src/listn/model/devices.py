@@ -1,10 +1,8 @@
 """Choosing the CPU or a GPU, and saying why a GPU cannot be used."""
 
-import ctypes
-import sys
 import warnings
 
-from listn.machine import visible_gpus
+from listn.machine import NO_GPU, USE_THE_CPU, has_gpu_driver, visible_gpus
 from listn.messages import InputError, notice
 from listn.model.workers import Workers
 
@@ -26,7 +24,7 @@ def gpu_fault() -> str | None:
     if not torch.backends.cuda.is_built():
         if visible_gpus():
             return f"There is a GPU, but {build} is built for the CPU alone. {_OTHER_BUILD}."
-        return "There is no NVIDIA GPU here."
+        return NO_GPU
     try:
         with warnings.catch_warnings(action="ignore"):
             _try_gpu()
@@ -45,26 +43,17 @@ def gpu_fault() -> str | None:
             )
         if visible_gpus():
             return f"{build} cannot use the GPU ({cause}). Check it with `nvidia-smi`."
-        return "There is no NVIDIA GPU here."
+        return NO_GPU
     return None
 
 
-def _has_driver() -> bool:
-    """It is far quicker to ask than PyTorch, which takes seconds to load."""
-    try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return bool(visible_gpus())
-    return True
-
-
 def choose_device(name: str) -> str:
-    if name == "cpu" or (name == "auto" and not _has_driver()):
+    if name == "cpu" or (name == "auto" and not has_gpu_driver()):
         return "cpu"
     if not (fault := gpu_fault()):
         return "cuda"
     if name == "cuda":
-        raise InputError(f"{fault} To use the CPU, set `model.device` to auto or cpu.")
+        raise InputError(f"{fault} {USE_THE_CPU}")
     if visible_gpus():
         notice(f"The fit uses the CPU. {fault} Or set `model.device: cpu`.")
     return "cpu"

@@ -106,7 +106,7 @@ def run_solver(
             )
         except np.linalg.LinAlgError:
             raise diverged from None
-    else:
+    else:  # imported late, like `holdout` below, since it loads PyTorch
         from listn.model.adam import fit_adam
 
         factors, converged = fit_adam(

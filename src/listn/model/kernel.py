@@ -44,7 +44,8 @@ def _kernel_for(width: int) -> Callable[..., float]:
         moved: np.ndarray,
     ) -> float:
         zero, one, tiny = z.dtype.type(0), z.dtype.type(1), np.finfo(z.dtype).tiny
-        weights, spelled = np.empty(CHUNK, z.dtype), np.empty(width, z.dtype)
+        # Room for a chunk's weights, and for a row whose entries are needed one by one.
+        weights, lacking = np.empty(CHUNK, z.dtype), np.empty(width, z.dtype)
         last_cell = np.uint64(len(columns) - 1)
 
         def fetch(cell: int) -> None:
@@ -71,6 +72,7 @@ def _kernel_for(width: int) -> Callable[..., float]:
             return total
 
         fall, diagonal = 0.0, np.diag(metric)
+        # The last coordinate is fixed, so its residual is scaled to nothing.
         movable = (np.arange(width) < width - 1).astype(z.dtype)
         for row in range(len(z)):
             typical = stored * (starts[row + 1] - starts[row]) * load(spread, 0, width)
@@ -82,9 +84,9 @@ def _kernel_for(width: int) -> Callable[..., float]:
             for steps_left in range(steps - 1, -1, -1):
                 h_direction = direction
                 if slack[row]:
-                    store(spelled, 0, slack[row] * direction)
+                    store(lacking, 0, slack[row] * direction)
                     for k in range(width):
-                        h_direction -= spelled[k] * load(metric, k, width)
+                        h_direction -= lacking[k] * load(metric, k, width)
                 if steps_left:
                     h_direction = plus_cells(h_direction, row, zero, stored, direction)
                     curvature = dot(direction, h_direction)

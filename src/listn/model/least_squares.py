@@ -175,7 +175,7 @@ def solve(
     back = relaxation * basis.forward.T
     if workers.is_cpu:
         descend = kernel.descend
-    else:
+    else:  # imported late, since it loads PyTorch
         from listn.model.portable import descend  # type: ignore[assignment]
 
     def with_cells(part: slice) -> Array:

@@ -2,6 +2,7 @@
 
 It is gensim's procedure with gensim's defaults. If they are `shared`, each negative sample serves
 five targets in a row: the expected update is the same, and far fewer rows are fetched from memory.
+A target's rows are all read before any is changed.
 
     h = mean of the context's input vectors
     g = rate x (label - sigmoid(h · out))       for the target's and each negative's output vector

@@ -96,7 +96,8 @@ def _by_cluster(
 
 @dataclass(frozen=True)
 class Moments:
-    # 2 by (words + 1) by 4: what `_sums` gives for members, and for threads.
+    # 2 by (words + 1) by 4: what `_sums` gives for members, and for threads unless they were
+    # left out.
     sums: np.ndarray
 
     def __add__(self, other: Moments) -> Moments:
