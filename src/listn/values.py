@@ -207,15 +207,17 @@ class Stream:
     @classmethod
     def join(cls, names: list[str], load: Callable[[str], Stream]) -> Stream:
         """All steps as one, whose posts gain a `step`, and whose threads are numbered afresh.
-        They lose `source`, `record` and `time`. Steps are loaded in turn, to save memory."""
-        words, posts, first = bytearray(), [], 0
+        They lose `source`, `record` and `time`. Each step is let go once it has been copied."""
+        steps, posts, first, done = list(map(load, names)), [], 0, 0
+        words = np.empty(sum(len(step.words) for step in steps), steps[0].words.dtype)
         for name in names:
-            step, label = load(name), pl.lit(name, pl.Enum(names))
-            words += np.ascontiguousarray(step.words).data
+            step, label = steps.pop(0), pl.lit(name, pl.Enum(names))
+            words[done : done + len(step.words)] = step.words
             kept = step.posts.drop("source", "record", "time", strict=False)
             posts.append(kept.with_columns(pl.col.thread + first, step=label))
             first += int(step.posts["thread"].to_numpy().max(initial=0)) + 1
-        return cls(np.frombuffer(words, step.words.dtype), pl.concat(posts))
+            done += len(step.words)
+        return cls(words, pl.concat(posts))
 
     @property
     def steps(self) -> pl.Series:
