@@ -309,12 +309,10 @@ def _describe(error: Mapping[str, Any]) -> str:
             fields = getattr(section, "model_fields", None)
             section = fields and fields[part].annotation
         known = list(getattr(section, "model_fields", Download.__annotations__))
-        close = difflib.get_close_matches(path[-1], known, 1)
+        nested = Settings().select(*known) if len(path) == 1 else {}
+        misplaced = [key for key in nested if key.endswith(f".{name}")]
+        close = misplaced or difflib.get_close_matches(path[-1], known, 1)
         mend = f"Did you mean `{close[0]}`?" if close else f"Here are: {listing(known, 30)}."
-        if len(path) == 1 and (
-            inner := [key for key in Settings().select(*known) if key.endswith(f".{name}")]
-        ):
-            mend = f"Did you mean `{inner[0]}`?"
         return f"Unknown setting `{name}`. {mend}"
     cause = error["msg"].removeprefix("Value error, ").partition(", unable to")[0]
     cause = cause.replace("Input should", "must").replace(" valid ", " ").replace("a int", "an int")

@@ -1,6 +1,6 @@
 """For compiled loops: a row of a table as one value, which stays in the processor's registers.
 
-Numba's own loops over a row go through memory at every pass, and take twice as long. Here
+Numba's own loops over a row go through memory at every pass, which is slower. Here
 `load` gives a `Row`; + - * / work on rows and numbers; and `dot` and `store` end one.
 A table must be C-contiguous, and its width a multiple of LANES that is known when compiling.
 """

@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from itertools import count
 from typing import Any
 
-from listn.machine import visible_gpus
+from listn.machine import has_gpu_driver, visible_gpus
 from listn.store.paths import STATE
 
 
@@ -16,6 +16,16 @@ def _has_cuda_build() -> bool:
         return not version("torch").endswith("+cpu")
     except PackageNotFoundError:
         return False
+
+
+def lacks_gpu(workflow: Any, device: str) -> bool:
+    """Whether a fit of this run will insist on a GPU that this machine does not have."""
+    if device != "cuda" or not workflow.local_exec:
+        return False
+    rules = {job.rule.name for job in workflow.dag.needrun_jobs()}
+    # Until the census has been taken, `scores` does not know its fits.
+    will_fit = bool(rules & {"fit", "shuffled", "trial"}) or {"census", "scores"} <= rules
+    return will_fit and not has_gpu_driver()
 
 
 def share_out_gpus(workflow: Any, device: str) -> list[str]:

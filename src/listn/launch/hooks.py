@@ -14,10 +14,10 @@ from typing import Any, NoReturn
 from listn.launch import outdated
 from listn.launch.files import Files
 from listn.launch.fingerprint import Fingerprints
-from listn.launch.gpus import share_out_gpus
+from listn.launch.gpus import lacks_gpu, share_out_gpus
 from listn.launch.orphans import disown_earlier_jobs, quit_if_orphaned
 from listn.launch.terminal import Terminal
-from listn.machine import NO_GPU, USE_THE_CPU, has_gpu_driver
+from listn.machine import NO_GPU, USE_THE_CPU
 from listn.messages import NOTICE, InputError, Notices, listing, log
 from listn.settings import validated
 from listn.sources.archives import on_disk
@@ -101,11 +101,7 @@ class Launch:
                 "This Python has Snakemake, but not LISTN's libraries. Add `--sdm conda`, or use "
                 "`./run` in place of `snakemake`."
             )
-        rules = {job.rule.name for job in self.workflow.dag.needrun_jobs()}
-        # Until the census has been taken, `scores` does not know its fits.
-        will_fit = rules & {"fit", "shuffled", "trial"} or {"census", "scores"} <= rules
-        needs_gpu = self.settings.model.device == "cuda" and will_fit
-        if needs_gpu and self.workflow.local_exec and not has_gpu_driver():
+        if lacks_gpu(self.workflow, self.settings.model.device):
             stop(f"{NO_GPU} {USE_THE_CPU}")
         self._lock()
         disown_earlier_jobs()

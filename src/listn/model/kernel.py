@@ -26,7 +26,7 @@ def descend(equations: Equations, z: np.ndarray, steps: int) -> tuple[np.ndarray
 
 @cache
 def _kernel_for(width: int) -> Callable[..., float]:
-    """Compiled for one width, which lets the compiler unroll its loops."""
+    """Compiled for one width, since a row in registers has a fixed size."""
 
     @vectorised
     def kernel(

@@ -53,7 +53,7 @@ def _thin(
 
 @cache
 def _kernel_for(width: int) -> Callable[..., None]:
-    """Compiled for one width, which lets the compiler unroll its loops."""
+    """Compiled for one width, since a row in registers has a fixed size."""
 
     @vectorised
     def train(

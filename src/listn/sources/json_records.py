@@ -30,7 +30,7 @@ from listn.sources.nesting import (
 from listn.sources.streams import MAX_RECORD_BYTES, Allowance, open_bytes, too_long
 
 BLOCK_BYTES, BLOCK_POSTS = 2**20, 2000
-# A block is decoded while it is in the cache, but a table for each would cost as much again.
+# A block is decoded while it is in the cache, but one table for several is quicker to make.
 BLOCKS_TOGETHER = 8
 SAMPLE_RECORDS, SAMPLE_BYTES = 1000, 4 * 2**20
 # Some posts' lines, and a function from a field to their values.
