@@ -4,7 +4,7 @@ import numpy as np
 
 from corpora import Corpus, parse_corpora
 from harness import build, print_table
-from listn.evaluation.metrics import measure, precision_at
+from listn.evaluation.metrics import measure
 
 
 def print_methods(corpus: Corpus) -> None:
@@ -19,7 +19,14 @@ def print_methods(corpus: Corpus) -> None:
             [
                 method,
                 *map(float, np.mean([measure(scores, corpus.labels) for scores in runs], axis=0)),
-                float(np.mean([precision_at(scores, corpus.labels, 100) for scores in runs])),
+                float(
+                    np.mean(
+                        [
+                            corpus.labels[np.argsort(-scores, kind="stable")[:100]].mean()
+                            for scores in runs
+                        ]
+                    )
+                ),
                 *(corpus.ap(runs, rows) for rows in views.values()),
             ]
             for method, runs in corpus.runs.items()

@@ -22,7 +22,6 @@ from listn.lexicon.model import Model, assess, standardised
 from listn.lexicon.ranking import recommend
 from listn.lexicon.signals import ENGLISH_BEFORE
 from listn.lexicon.wording import KINDS, OF_WORDS, SIGNALS
-from listn.model.variants import LISTN_C
 from listn.scoring.baselines import score_baselines
 from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.clusters import score_clusters
@@ -42,7 +41,7 @@ def evidence(corpus: Corpus, phrases: bool) -> pl.DataFrame:
         study = replace(corpus, phrases=phrases).study()
         table, words = study.get(slots.SIGNALS), study.get(slots.VOCABULARY)
         if not phrases:
-            counts, fit = study.each_step(slots.COUNTS), study.get(slots.EMBEDDINGS, model=LISTN_C)
+            counts, fit = study.each_step(slots.COUNTS), study.fit()
             baselines = score_baselines(
                 words, study.get(slots.BACKGROUND), counts, study.get(slots.CATEGORIES)
             )

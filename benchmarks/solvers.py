@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 import yaml
 
 from corpora import Corpus, parse_corpora
@@ -14,9 +15,11 @@ from listn.model.adam import fit_adam
 from listn.model.als import fit_als
 from listn.model.devices import workers_for
 from listn.model.fit import StepMatrices, objective_of
-from listn.model.loss import total_loss
-from listn.model.objective import Factors, Matrices
+from listn.model.holdout import data_loss
+from listn.model.objective import Factors, Matrices, Objective
+from listn.model.rows import Rows, filled_rows, take_rows
 from listn.model.variants import LISTN_C
+from listn.model.workers import Workers
 from listn.settings import Model, validated
 from listn.store import slots
 from listn.store.paths import PROJECT
@@ -34,6 +37,24 @@ PROCEDURES = {
 def stored_steps(folder: Path) -> list[Matrices]:
     study = Study.open(folder)
     return list(StepMatrices(study.content(), {}, study.get(slots.VOCABULARY).shape))
+
+
+def total_loss(
+    steps: list[Matrices], factors: Factors, objective: Objective, workers: Workers
+) -> float:
+    everyone, total = np.arange(steps[0][0].shape[0]), 0.0
+    users = workers.xp.stack([factors.of_users(t, everyone, workers) for t in range(len(steps))])
+    for table in (users, *factors.columns):
+        vectors = torch.as_tensor(table)[:, :, :-1].double()
+        total += objective.lambda1 * float(vectors.square().sum())
+        total += objective.lambda2 * float(vectors.diff(dim=0).square().sum())
+    for number, step in enumerate(steps):
+        for matrix, table, weight in zip(step, factors.columns, objective.weights, strict=True):
+            active = np.flatnonzero(filled_rows(matrix))
+            rows, own = Rows.of(take_rows(matrix, active)).to(workers), workers.send(active)
+            loss = data_loss(rows, users[number][own], table[number], objective.zero_weight)
+            total += weight * float(loss)
+    return total
 
 
 def course(steps: list[Matrices], settings: Model, solver: str) -> list[tuple[float, float]]:

@@ -14,8 +14,7 @@ from listn.model.als import fit_als
 from listn.model.devices import workers_for
 from listn.model.equations import Equations
 from listn.model.fit import embedding_table
-from listn.model.holdout import Validation, draw_holdouts
-from listn.model.loss import total_loss
+from listn.model.holdout import Validation, data_loss, draw_holdouts
 from listn.model.objective import Factors, Objective
 from listn.model.rows import Rows
 from listn.model.torch_workers import TorchWorkers
@@ -124,13 +123,14 @@ def test_both_forms_of_conjugate_gradients_solve_their_equations(form):
     assert float(fall) == pytest.approx(expected_fall)
 
 
-@MODELS
 @pytest.mark.parametrize("seed", range(3))
-def test_objective_equals_the_dense_formula(weights, seed):
-    steps, objective = problem(weights, seed)
-    factors = random_factors(steps)
-    assert total_loss(steps, factors, objective, CPU) == pytest.approx(
-        float(dense_loss(steps, factors, objective))
+def test_data_loss_equals_the_dense_formula(seed):
+    steps, objective = problem((1.0,), seed, steps=1)
+    factors, active = random_factors(steps), np.flatnonzero(steps[0][0].sum(axis=1))
+    users, words = factors.users[0][active], factors.columns[0][0]
+    found = data_loss(Rows.of(steps[0][0][active]), users, words, objective.zero_weight)
+    assert float(found) == pytest.approx(
+        float(dense_loss(steps, factors, replace(objective, lambda1=0)))
     )
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.deployment
 RANKING = {"recommended", "scores", "table2", "lexicon"}
 AFTER_FIT = {"fit", "centroids", "kmeans", "signals", "subgroups"} | RANKING
 AFTER_INGEST = AFTER_FIT | {"census", "tokenise", "vocabulary", "standard", "categories"}
-AFTER_INGEST |= {"content", "trends", "adjacency", "baselines", "word2vec", "expansion"}
+AFTER_INGEST |= {"content", "trends", "adjacency", "baselines", "word2vec"}
 
 
 def test_partial_reruns(study, tmp_path):

@@ -38,10 +38,8 @@ def test_permutation_test_agrees_with_scipy(metric):
         lambda one, other: score(labels, one) - score(labels, other),
         permutation_type="samples",
     ).pvalue
-    assert permutation_test([first], [second], labels, 9999).p_values[metric] == pytest.approx(
-        expected
-    )
-    assert permutation_test([first], [second], labels, 500).p_values[metric] == pytest.approx(
+    assert permutation_test([first], [second], labels, 9999)[metric] == pytest.approx(expected)
+    assert permutation_test([first], [second], labels, 500)[metric] == pytest.approx(
         expected, abs=0.07
     )
 

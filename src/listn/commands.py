@@ -28,16 +28,11 @@ def init(options: argparse.Namespace) -> None:
     try:
         config, lines = look_at(options.files, dict(options.set))
     except InputError as error:
-        hint = " Give a setting here as `--set corpus.columns.text=said`." * (
-            "`corpus." in str(error)
-        )
-        raise InputError(f"{error}{hint}") from None
+        hint = " Give a setting here as `--set corpus.columns.text=said`."
+        raise InputError(str(error) + hint * ("`corpus." in str(error))) from None
     write_text(target, commented_config(config))
-    first = (
-        "Use"
-        if options.files
-        else "Set `corpus.paths` in it, or leave it for the simulation. Then use"
-    )
+    unset = "Set `corpus.paths` in it, or leave it for the simulation."
+    first = "Use" if options.files else f"{unset} Then use"
     print(*lines, f"Wrote {target}. {first} `listn run` in {folder}.", sep="\n")
 
 
@@ -61,10 +56,8 @@ def compare(options: argparse.Namespace) -> None:
     from listn.study import Study
 
     study = Study.open(options.directory)
-    table, simulated = (
-        study.compare(options.a, options.b),
-        study.get(slots.CENSUS).summary["simulated"],
-    )
+    table = study.compare(options.a, options.b)
+    simulated = study.get(slots.CENSUS).summary["simulated"]
     if options.output:
         if options.output.suffix not in (".csv", ".parquet"):
             raise InputError(f"{options.output} must end in .csv or .parquet.")

@@ -18,10 +18,8 @@ def _no_phrase(study: Study, term: str) -> str | None:
     uses = [find_uses(step, [term], 10**9) for step in study.tokens()]
     if not (people := len({author for part in uses for author in part["author"]})):
         return None
-    used, least = (
-        f"{term!r} is used by {people:,} members",
-        study.get(slots.VOCABULARY).summary["min_users"],
-    )
+    used = f"{term!r} is used by {people:,} members"
+    least = study.get(slots.VOCABULARY).summary["min_users"]
     if not study.settings.phrases:
         return f"{used}, but only single words are ranked. Set `phrases: true` to rank phrases."
     if people < least:

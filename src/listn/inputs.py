@@ -75,12 +75,7 @@ class Inputs:
     def __init__(self, settings: Settings, root: Path = Path()) -> None:
         self.settings, self.root, self._start = settings, root, root.resolve()
         self.downloads = {root / paths.DOWNLOADS / name for name in settings.downloads}
-        ours = (
-            str(paths.RESULTS),
-            str(paths.DOWNLOADS),
-            str(paths.REVIEWS),
-            *_WRITTEN_BESIDE_SHEETS,
-        )
+        ours = (paths.RESULTS, paths.DOWNLOADS, paths.REVIEWS, *map(Path, _WRITTEN_BESIDE_SHEETS))
         self._folders: dict[Path, Path] = {}
         self._ours = {(root / path).resolve() for path in ours}
 
@@ -96,12 +91,10 @@ class Inputs:
         def has_other_use(path: Path) -> bool:
             return self._real(path) in others or (path.suffix == ".xlsx" and is_blank(path))
 
-        files = []
+        files, is_text = [], setting != "corpus.paths"
         for path in (self.root / Path(entry).expanduser() for entry in entries):
-            is_text = setting != "corpus.paths"
-            files += (
-                [path] if path in self.downloads else expand(path, setting, is_text, has_other_use)
-            )
+            is_download = path in self.downloads
+            files += [path] if is_download else expand(path, setting, is_text, has_other_use)
         return list({self._real(path): path for path in files}.values())
 
     def table(self, setting: str) -> list[Path]:
@@ -128,9 +121,7 @@ class Inputs:
             if container(path) in ("delimited", "xlsx") and path.resolve() not in self._ours
         ]
         taken = {checksum(path) for path in listed if path.is_file()}
-        return listed + [
-            path for path in found if not is_blank(path) and checksum(path) not in taken
-        ]
+        return listed + [one for one in found if not is_blank(one) and checksum(one) not in taken]
 
     @cached_property
     def posts(self) -> list[Path]:

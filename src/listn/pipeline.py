@@ -28,7 +28,7 @@ from listn.lexicon.signals import gather_signals
 from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.machine import usable_cores
 from listn.model.devices import choose_device
-from listn.model.variants import LISTN_C, LISTN_CA, models_for
+from listn.model.variants import LISTN_CA, models_for
 from listn.progress import Progress, cost
 from listn.scoring.baselines import score_baselines
 from listn.scoring.bootstrap import score_word2vec
@@ -117,7 +117,7 @@ def make_lexicon(study: Study) -> None:
         "tokenise": lambda: _each_step(study, slots.TOKENS),
         "vocabulary": lambda: study.get(slots.STANDARD),
         "content": lambda: _each_step(study, slots.COUNTS),
-        "fit": lambda: _fit(study),
+        "fit": lambda: study.fit(),
         "signals": lambda: _side_by_side(*(partial(study.get, slot) for slot in after_the_fit)),
         "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.SUBGROUP_TABLE)),
     }
@@ -132,10 +132,6 @@ def make_lexicon(study: Study) -> None:
 
 def _bots(study: Study) -> Path:
     return study.inputs.table("corpus.bots")[0]
-
-
-def _fit(study: Study, model: str = LISTN_C) -> Embeddings:
-    return study.get(slots.EMBEDDINGS, model=model)
 
 
 def _annotated(study: Study) -> pl.DataFrame | None:
@@ -243,7 +239,7 @@ def signals(study: Study) -> pl.DataFrame:
     words, counts = study.get(slots.VOCABULARY), study.each_step(slots.COUNTS)
     ordinary, streams = study.get(slots.BACKGROUND), study.each_step(slots.STREAM)
     language = study.settings.language
-    return gather_signals(words, ordinary, streams, counts, _fit(study), language, usable_cores())
+    return gather_signals(words, ordinary, streams, counts, study.fit(), language, usable_cores())
 
 
 @makes(slots.RANKING)
@@ -254,7 +250,7 @@ def recommended(study: Study) -> pl.DataFrame:
 @makes(slots.SUBGROUPS)
 def subgroups(study: Study) -> Subgroups:
     streams, counts = study.each_step(slots.STREAM), study.each_step(slots.COUNTS)
-    return find_subgroups(streams, counts, study.get(slots.VOCABULARY), _fit(study), study.settings)
+    return find_subgroups(streams, counts, study.get(slots.VOCABULARY), study.fit(), study.settings)
 
 
 @makes(slots.SPEAKERS)
@@ -323,7 +319,7 @@ def scores(study: Study) -> Scores:
         streams = list(study.each_step(slots.STREAM).values())
         parts.append(score_word2vec(train_word2vec(streams, words, settings.word2vec), terms))
     study.progress.start("kmeans")
-    fits = [_fit(study, model) for model in models_for(study.get(slots.CENSUS).steps)]
+    fits = [study.fit(model) for model in models_for(study.get(slots.CENSUS).steps)]
     parts += [score_model(one, counts, groups, terms, settings.scoring.biases) for one in fits]
     parts += [
         score_clusters(one, settings.clusters.k, settings.clusters.seeds, settings) for one in fits

@@ -53,10 +53,8 @@ class Run:
 
     def _check_community(self, name: str) -> None:
         named = self._study.get(slots.CENSUS).summary["posts_per_community"]
-        posts = (
-            source.select("community").filter(community=name) for source in self._study.posts()
-        )
-        if name not in named and pl.concat(posts).head(1).collect().is_empty():
+        posts = pl.concat(source.select("community") for source in self._study.posts())
+        if name not in named and posts.filter(community=name).head(1).collect().is_empty():
             raise InputError(f"There is no community {name}. There are: {listing(named)}.")
 
     def _has_words(self, fit: Embeddings) -> bool:
@@ -92,11 +90,11 @@ class Run:
                 return stored
         if model not in (models := models_for(self._study.get(slots.CENSUS).steps)):
             raise InputError(f"There is no model {model}. This study has: {listing(models)}.")
-        return self._study.get(slots.EMBEDDINGS, model=model)
+        return self._study.fit(model)
 
     def neighbours(self, word: str, count: int = 10, step: str | None = None) -> pd.Series:
         """The `count` nearest words and their cosines in LISTN-C, at one step or over all."""
-        fit, row = self._study.get(slots.EMBEDDINGS, model=LISTN_C), self._row(word)
+        fit, row = self._study.fit(), self._row(word)
         if step and step not in fit.steps:
             raise InputError(f"The fit has no step {step}. Its steps are: {listing(fit.steps)}.")
         unit = fit.directions([step] if step else fit.steps)
@@ -108,11 +106,8 @@ class Run:
 
         It names people. Where there are no real sub-groups, everyone is in the first.
         """
-        users, members = (
-            self._study.get(slots.VOCABULARY).users,
-            self._study.get(slots.SUBGROUPS).members,
-        )
-        return users.select("author", members["subgroup"], "posts").to_pandas()
+        users, groups = self._study.get(slots.VOCABULARY).users, self._study.get(slots.SUBGROUPS)
+        return users.select("author", groups.members["subgroup"], "posts").to_pandas()
 
     def course(self, word: str, by: str = "subgroup") -> pd.DataFrame:
         """A word's `count`, `users` and `per_million`, by step and by "subgroup" or "community".
@@ -140,9 +135,8 @@ class Run:
         Each word has `z` (positive toward `a`), `log_ratio` (base 2) with its 95% interval, each
         side's count, users and rate, and `significant`, with 5% false discoveries.
         """
-        return (
-            self._study.compare(str(a), None if b is None else str(b)).to_pandas().set_index("word")
-        )
+        table = self._study.compare(str(a), None if b is None else str(b))
+        return table.to_pandas().set_index("word")
 
     def glossary(self) -> pd.DataFrame:
         """A row for each accepted family, as in glossary.csv, by the reviews as they are now."""
@@ -157,9 +151,8 @@ class Run:
         tagger = tagger_for(self._study)
         if hasattr(posts, "to_frame"):  # a column of texts
             posts, columns = posts.to_frame("text"), {"text": "text"}
-        table = pl.concat(
-            tagger.tag(posts_to_tag(posts, self._study.settings, columns))
-        ).to_pandas()
+        batches = posts_to_tag(posts, self._study.settings, columns)
+        table = pl.concat(tagger.tag(batches)).to_pandas()
         # So that it lines up with the table that it came from.
         return table.set_axis(posts.index) if hasattr(posts, "iloc") else table
 

@@ -276,17 +276,9 @@ class Settings(Section):
     def shareable(self) -> dict[str, Any]:
         """Without paths, communities or words, any of which may hold a person's name."""
         shown = self.select(
-            *(
-                "corpus.start",
-                "corpus.end",
-                "corpus.step",
-                "corpus.anonymous",
-                "language",
-                "phrases",
-                "text",
-            ),
-            *("filters.min_steps", "filters.min_users", "pseudo_count", "model", "clusters"),
-            *("scoring", "report"),
+            *("corpus.start", "corpus.end", "corpus.step", "corpus.anonymous", "language"),
+            *("phrases", "text", "filters.min_steps", "filters.min_users", "pseudo_count"),
+            *("model", "clusters", "scoring", "report"),
         )
         own = self.background != ["wordfreq"]
         return shown | {"background": "the user's own" if own else "wordfreq"}

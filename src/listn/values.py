@@ -31,9 +31,7 @@ def conform(columns: pl.DataFrame | Mapping[str, Any], schema: Mapping[str, Any]
 def places_in(values: pl.Series, known: pl.Series) -> np.ndarray:
     """Each value's row in `known`, or -1."""
     rows = pl.DataFrame({"value": known}).with_row_index("row")
-    joined = pl.DataFrame({"value": values}).join(
-        rows, on="value", how="left", maintain_order="left"
-    )
+    joined = values.to_frame("value").join(rows, on="value", how="left", maintain_order="left")
     return joined["row"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
@@ -117,9 +115,8 @@ class Tokens:
         """Only some texts. Letter case is not known text by text, so it shrinks in proportion."""
         ids = self.ids[np.repeat(kept, self.lengths)]
         share = np.bincount(ids, minlength=len(self.words)) / np.maximum(self.counts(), 1)
-        return replace(
-            self, ids=ids, lengths=self.lengths[kept], forms=self.forms * pl.Series(share)
-        )
+        forms = self.forms * pl.Series(share)
+        return replace(self, ids=ids, lengths=self.lengths[kept], forms=forms)
 
 
 @dataclass(frozen=True)

@@ -98,11 +98,7 @@ def model_settings(wildcards):
     """Of a fit, or of a trial, whose wildcards take the place of three of them."""
     names = fit_settings(wildcards.get("model", LISTN_C), SETTINGS.model.solver)
     kinds = {"lambda1": float, "lambda2": float, "dimensions": int}
-    tried = {
-        f"model.{name}": kind(wildcards[name])
-        for name, kind in kinds.items()
-        if wildcards.get(name)
-    }
+    tried = {f"model.{name}": kinds[name](one) for name, one in wildcards.items() if name in kinds}
     return only(*(f"model.{name}" for name in names)) | tried
 
 
@@ -125,13 +121,9 @@ def stand_ins(wildcards):
 
 def score_parts(wildcards):
     models = models_for(steps())
-    return [
-        paths.BASELINE_SCORES,
-        *[paths.WORD2VEC_SCORES] * bool(FILES.of("lexicons")),
-        *expand(paths.MODEL_SCORES, model=models),
-        *cluster_scores(models, SETTINGS.clusters.k),
-        paths.RANKING,
-    ]
+    centroids = expand(paths.MODEL_SCORES, model=models)
+    clusters = cluster_scores(models, SETTINGS.clusters.k)
+    return [paths.BASELINE_SCORES, *centroids, *clusters, paths.RANKING]
 
 
 POSTS = expand(paths.POSTS, source=FILES.posts)

@@ -41,21 +41,6 @@ rule word2vec:
         "../scripts/word2vec.py"
 
 
-rule expansion:
-    input:
-        paths.WORD2VEC,
-        paths.KNOWN,
-    output:
-        paths.WORD2VEC_SCORES,
-    log:
-        "results/logs/expansion.log",
-    localrule: True
-    conda:
-        BASE_ENV
-    script:
-        "../scripts/expansion.py"
-
-
 rule centroids:
     input:
         paths.EMBEDDINGS,
@@ -97,7 +82,9 @@ rule kmeans:
 
 rule scores:
     input:
+        paths.KNOWN,
         parts=score_parts,
+        word2vec=[paths.WORD2VEC] * bool(FILES.of("lexicons")),
     output:
         **paths.SCORES,
     log:

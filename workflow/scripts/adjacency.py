@@ -7,6 +7,5 @@ from listn.store import slots
 def main(job: Job) -> None:
     vocabulary, cap = job.get(slots.VOCABULARY), job.settings.model.thread_cap
     for step in job.own_steps():
-        job.put(
-            slots.ADJACENCY, link_users(step, job.step_tokens(step), vocabulary, cap), step=step
-        )
+        links = link_users(step, job.step_tokens(step), vocabulary, cap)
+        job.put(slots.ADJACENCY, links, step=step)

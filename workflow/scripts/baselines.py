@@ -6,8 +6,5 @@ from listn.store import slots
 @script
 def main(job: Job) -> None:
     vocabulary, background = job.get(slots.VOCABULARY), job.get(slots.BACKGROUND)
-    job.write(
-        score_baselines(
-            vocabulary, background, job.each_step(slots.COUNTS), job.get(slots.CATEGORIES)
-        )
-    )
+    counts, categories = job.each_step(slots.COUNTS), job.get(slots.CATEGORIES)
+    job.write(score_baselines(vocabulary, background, counts, categories))

@@ -1,10 +1,9 @@
 from _job import Job, script
 from listn.evaluation.relevance import relevance_by_step
-from listn.model.variants import LISTN_C
 from listn.store import slots
 
 
 @script
 def main(job: Job) -> None:
-    fit, counts = job.get(slots.EMBEDDINGS, model=LISTN_C), job.each_step(slots.COUNTS)
+    fit, counts = job.fit(), job.each_step(slots.COUNTS)
     job.write(relevance_by_step(fit, counts, job.get(slots.CATEGORIES), job.settings))

@@ -10,9 +10,7 @@ from listn.store import paths, slots
 def main(job: Job) -> None:
     content, vocabulary = job.content(), job.get(slots.VOCABULARY)
     links = job.each_step(slots.ADJACENCY) if job.wildcards["model"] == LISTN_CA else {}
-    checkpoint = Path(paths.CHECKPOINT.format(**job.wildcards))
+    settings, checkpoint = job.settings.model, Path(paths.CHECKPOINT.format(**job.wildcards))
     with job.folder.scratch(job.wildcards["model"]) as scratch:
-        fit = fit_model(
-            content, links, vocabulary, job.settings.model, job.threads, checkpoint, scratch
-        )
+        fit = fit_model(content, links, vocabulary, settings, job.threads, checkpoint, scratch)
     job.put(slots.EMBEDDINGS, fit)

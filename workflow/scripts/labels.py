@@ -5,6 +5,5 @@ from listn.store import slots
 
 @script
 def main(job: Job) -> None:
-    job.put(
-        slots.LABELS, gather_labels(job.files("labels"), job.files("annotations"), job.settings)
-    )
+    files, listed = job.files("labels"), job.files("annotations")
+    job.put(slots.LABELS, gather_labels(files, listed, job.settings))

@@ -1,6 +1,5 @@
 from _job import Job, script
 from listn.evaluation.methods_text import describe_methods
-from listn.model.variants import LISTN_C
 from listn.store import slots
 
 
@@ -10,7 +9,7 @@ def main(job: Job) -> None:
         job.get(slots.CENSUS),
         job.get(slots.VOCABULARY),
         job.get(slots.TRENDS),
-        job.get(slots.EMBEDDINGS, model=LISTN_C),
+        job.fit(),
         job.get(slots.LEXICON),
         job.get(slots.LABELS),
         job.get(slots.GLOSSARY),

@@ -1,7 +1,6 @@
 from _job import Job, script
 from listn.evaluation.specialisation import specialisation
 from listn.lexicon.table import choose_terms
-from listn.model.variants import LISTN_C
 from listn.store import slots
 
 
@@ -10,7 +9,7 @@ def main(job: Job) -> None:
     result = specialisation(
         job.stream(),
         job.each_step(slots.COUNTS),
-        job.get(slots.EMBEDDINGS, model=LISTN_C),
+        job.fit(),
         job.get(slots.CATEGORIES),
         job.get(slots.CENSUS),
         choose_terms(job.get(slots.LEXICON), job.read_any("labels"))["word"],

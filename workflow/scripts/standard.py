@@ -6,7 +6,5 @@ from listn.store import slots
 @script
 def main(job: Job) -> None:
     vocabulary, background = job.get(slots.VOCABULARY), job.get(slots.BACKGROUND)
-    job.put(
-        slots.STANDARD,
-        mark_standard(vocabulary, job.files("standard_words"), background, job.settings),
-    )
+    standard = mark_standard(vocabulary, job.files("standard_words"), background, job.settings)
+    job.put(slots.STANDARD, standard)

@@ -1,5 +1,4 @@
 from _job import Job, script
-from listn.model.variants import LISTN_C
 from listn.store import slots
 from listn.usage.distinctive import find_speakers
 from listn.usage.subgroups import find_subgroups
@@ -8,7 +7,7 @@ from listn.usage.subgroups import find_subgroups
 @script
 def main(job: Job) -> None:
     counts = job.each_step(slots.COUNTS)
-    vocabulary, fit = job.get(slots.VOCABULARY), job.get(slots.EMBEDDINGS, model=LISTN_C)
+    vocabulary, fit = job.get(slots.VOCABULARY), job.fit()
     subgroups = find_subgroups(job.each_step(slots.STREAM), counts, vocabulary, fit, job.settings)
     job.put(slots.SUBGROUPS, subgroups)
     words, least = vocabulary.words.height, job.settings.report.min_members

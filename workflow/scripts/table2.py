@@ -6,8 +6,5 @@ from listn.store import slots
 @script
 def main(job: Job) -> None:
     data = against_test_set(job.get(slots.SCORES), job.read("labels")[0])
-    job.write(
-        table2(
-            data, job.get(slots.KNOWN), job.get(slots.STANDARD), job.settings.evaluation.resamples
-        )
-    )
+    known, standard = job.get(slots.KNOWN), job.get(slots.STANDARD)
+    job.write(table2(data, known, standard, job.settings.evaluation.resamples))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ from listn.corpus.census import survey
 from listn.corpus.running_text import running_text
 from listn.corpus.steps import kept_posts, text_batches
 from listn.messages import InputError, listing, log
+from listn.setting_types import Corpus, Settings
 from listn.sources.formats import container, field_key
 from listn.sources.kinds import is_json
 from listn.sources.layouts import match_layout
@@ -25,9 +26,6 @@ from listn.sources.streams import Encoding, read_lines
 from listn.sources.tables import WORD_COLUMN, locate, read_table
 from listn.text.tokeniser import Tokeniser
 from listn.values import Background, Tokens
-
-if TYPE_CHECKING:
-    from listn.settings import Corpus, Settings
 
 Hold = Callable[[Iterable[pl.DataFrame]], pl.LazyFrame]
 BACKGROUND = {"word": pl.String, "count": pl.Float64}
@@ -163,9 +161,8 @@ def count_background(
 ) -> Background:
     """With no files it is wordfreq's. `hold` keeps a corpus until its copies are known."""
     tokeniser, encoding = Tokeniser.of(settings), Encoding(settings.table_encoding)
-    counts, unlisted = (
-        (pl.DataFrame(schema=BACKGROUND), 0.0) if files else _from_wordfreq(tokeniser)
-    )
+    nothing = pl.DataFrame(schema=BACKGROUND)
+    counts, unlisted = (nothing, 0.0) if files else _from_wordfreq(tokeniser)
     corpus = []
     for path in files:
         rows = _count_rows(path, encoding, settings.corpus.columns)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,11 +10,9 @@ import polars as pl
 from listn.messages import InputError, listing, notice
 from listn.periods import Step, batches_of, is_thin, step_at
 from listn.privacy import hide_under_total, is_small
+from listn.setting_types import Settings
 from listn.sources.accounts import known_accounts
 from listn.values import Census, Tally
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 EXCLUDED = {"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64}
 LARGEST_PERSONAL_CHANNEL = 20
@@ -22,10 +20,9 @@ POOLED = "(other communities)"
 
 
 def step_posts(posts: list[pl.LazyFrame], step: Step) -> pl.LazyFrame:
+    inside = pl.col.time.is_between(step.start, step.end, closed="left")
     return pl.concat(
-        source.filter(pl.col.time.is_between(step.start, step.end, closed="left")).with_columns(
-            source=pl.lit(number, pl.UInt32)
-        )
+        source.filter(inside).with_columns(source=pl.lit(number, pl.UInt32))
         for number, source in enumerate(posts)
     )
 
@@ -67,13 +64,9 @@ def _declared_bots(posts: list[pl.LazyFrame], tallies: list[dict[str, Any]]) -> 
     declared = sum((Counter(tally["bot_declarations"]) for tally in tallies), Counter[str]())
     if not declared:
         return []
-    totals = (
-        pl.concat(source.select("author") for source in posts)
-        .filter(pl.col.author.is_in(list(declared)))
-        .group_by("author")
-        .len()
-        .collect(engine="streaming")
-    )
+    authors = pl.concat(source.select("author") for source in posts)
+    suspects = authors.filter(pl.col.author.is_in(list(declared)))
+    totals = suspects.group_by("author").len().collect(engine="streaming")
     return [author for author, total in totals.iter_rows() if 2 * declared[author] >= total]
 
 
@@ -115,10 +108,8 @@ def survey(
     steps, excluded = [], [pl.DataFrame(schema=EXCLUDED)]
     for step in _steps(tallies, length, max_steps):
         frame = step_posts(posts, step)
-        known = frame.select(
-            pl.exclude("text", "thread"), threaded=pl.col.thread.is_not_null()
-        ).collect()
-        is_bot = pl.col.author.is_in(bots)
+        threaded, is_bot = pl.col.thread.is_not_null(), pl.col.author.is_in(bots)
+        known = frame.select(pl.exclude("text", "thread"), threaded=threaded).collect()
         by_bots = known.filter(is_bot).select(*EXCLUDED)
         copies = _duplicates(frame.filter(~is_bot), known, edited)
         dropped.update(bot=by_bots.height, duplicate=copies.height)

@@ -16,11 +16,8 @@ def find_uses(
 ) -> pl.DataFrame:
     """For each word, one post each by up to `most` members, in a fixed but arbitrary order."""
     found = occurrences(step.stream(), words)
-    uses = (
-        step.posts.select("source", "record", "time", "member", "community")
-        .collect()[found["text"]]
-        .with_columns(word=pl.Series(words, dtype=pl.String).gather(found["term"]))
-    )
+    posts = step.posts.select("source", "record", "time", "member", "community").collect()
+    uses = posts[found["text"]].with_columns(word=pl.Series(words, dtype=pl.String)[found["term"]])
     if community:
         uses = uses.filter(community=community)
     uses = (
@@ -65,9 +62,7 @@ def count_uses(steps: Iterable[Searchable], terms: list[str]) -> pl.DataFrame:
         counted = posts.filter(pl.col.user >= 0).group_by(pl.all()).len("count")
         parts.append(counted.with_columns(step=pl.lit(step.name)))
     table = pl.concat(parts).cast({"count": pl.Int64})
-    return table.with_columns(word=pl.Series(terms, dtype=pl.String).gather(table["term"])).drop(
-        "term"
-    )
+    return table.drop("term").with_columns(word=pl.Series(terms, dtype=pl.String)[table["term"]])
 
 
 def use_by(uses: pl.DataFrame, words: pl.Series, presence: pl.DataFrame, *by: str) -> pl.DataFrame:

@@ -18,9 +18,8 @@ def _content(step: StepTokens, vocabulary: Vocabulary) -> pl.DataFrame:
         member, count = usage["member"].to_numpy(), usage["count"].to_numpy()
         user, word = user_id[member], word_id[usage["word"].to_numpy()]
         kept = (user >= 0) & (word >= 0)
-        parts.append(
-            content_cells(user[kept], word[kept], count[kept], totals[member[kept]], vocabulary)
-        )
+        cells = content_cells(user[kept], word[kept], count[kept], totals[member[kept]], vocabulary)
+        parts.append(cells)
     return pl.concat(parts)
 
 
@@ -42,9 +41,7 @@ def _by_community(stream: Stream, words: int) -> pl.DataFrame:
     names, community = encode(stream.posts["community"])
     lengths = stream.posts["entries"].to_numpy()
     cells = count_by_group(stream.words, lengths, words, community, len(names)).tocoo()
-    return pl.DataFrame(
-        {"community": names.gather(cells.row), "word": cells.col, "count": cells.data}
-    )
+    return pl.DataFrame({"community": names[cells.row], "word": cells.col, "count": cells.data})
 
 
 def count_step(step: StepTokens, stream: Stream, vocabulary: Vocabulary) -> Counts:

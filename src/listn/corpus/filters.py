@@ -1,13 +1,9 @@
 """The user and word filters: as set, or else as the corpus's size calls for."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
+from listn.setting_types import Settings
 from listn.values import StepTokens
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 # The paper's filters, for 150M tokens by people who mostly stay. None chosen here is stricter.
 MOST_STEPS, MOST_USERS, PAPER_TOKENS = 3, 21, 150e6
@@ -31,9 +27,7 @@ def choose_filters(members: pl.DataFrame, settings: Settings) -> tuple[int, int]
     def written(min_steps: int) -> float:
         return float(members.filter(pl.col.steps >= min_steps)["tokens"].sum())
 
-    enough = (
-        steps for steps in range(MOST_STEPS, 0, -1) if written(steps) >= KEPT_SHARE * written(1)
-    )
+    enough = (n for n in range(MOST_STEPS, 0, -1) if written(n) >= KEPT_SHARE * written(1))
     min_steps = settings.filters.min_steps or next(enough)
     by_size = min(round(MOST_USERS * (written(min_steps) / PAPER_TOKENS) ** (1 / 3)), MOST_USERS)
     return min_steps, settings.filters.min_users or max(by_size, settings.report.min_members)

@@ -8,18 +8,15 @@ A loan word in a sentence of the corpus's own language is outweighed by the word
 """
 
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from listn.corpus.rates import listed_rates
+from listn.setting_types import Settings
 from listn.text.counting import count_by_group, run_sums
 from listn.values import Background, Tokens, places_in
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 # Rarer words tell no language from another: they are names, slang and slips as often as not.
 FLOOR = 2e-5
@@ -61,14 +58,12 @@ def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
     table = pl.concat(lists, rechunk=True)
     # Lone letters are as often initials, variables or a word s p e l l e d out.
     table = table.filter(pl.col.word.str.contains(r"^\p{L}."))
-    shared = table.with_columns(
-        pl.min_horizontal("rate", pl.Series(listed_rates(background, table["word"])))
-    )
+    in_background = pl.Series(listed_rates(background, table["word"]))
+    shared = table.with_columns(pl.min_horizontal("rate", in_background))
     likeness = shared.group_by("language").agg(pl.col.rate.sum()).sort("rate", "language")
     own = [language, *likeness.tail(1).filter(pl.col.rate > 0.2)["language"]]
-    listed = background.table.select(
-        "word", language=pl.lit(OWN), rate=pl.col("count") / background.tokens
-    )
+    rate = pl.col("count") / background.tokens
+    listed = background.table.select("word", language=pl.lit(OWN), rate=rate)
     return (
         pl.concat([table, listed.filter(pl.col.rate >= FLOOR / 10)])
         .with_columns(pl.col.language.replace(dict.fromkeys(own, OWN)))
@@ -111,9 +106,7 @@ def other_languages(tokens: Tokens, authors: np.ndarray, rates: pl.DataFrame) ->
     odds = np.where(evidence > 0, evidence + np.log(prior / own_prior), -np.inf)
     foreign = odds.max(axis=1) > 0
     found = pl.Series(names).gather(odds.argmax(axis=1)[foreign])
-    return pl.repeat(None, len(authors), dtype=pl.String, eager=True).scatter(
-        suspects[foreign], found
-    )
+    return found.clear(len(authors)).scatter(suspects[foreign], found)
 
 
 def mixed_in(words: pl.DataFrame, terms: pl.Series, rates: pl.DataFrame) -> np.ndarray:
@@ -124,17 +117,14 @@ def mixed_in(words: pl.DataFrame, terms: pl.Series, rates: pl.DataFrame) -> np.n
     import wordfreq
 
     own = rates.filter(language=OWN).select("word", own="rate")
+    here = words.select("word", here=pl.col("count") / pl.col("count").sum())
     shares = (
         rates.join(own, on="word", how="left")
         .filter(pl.col.rate > 30 * pl.col.own.fill_null(0))
         .sort("rate", "word", descending=True)
         .group_by("language")
         .head(TELLING_WORDS)
-        .join(
-            words.select("word", here=pl.col("count") / pl.col("count").sum()),
-            on="word",
-            how="left",
-        )
+        .join(here, on="word", how="left")
         .group_by("language")
         .agg(share=(pl.col.here.fill_null(0) / pl.col.rate).median())
     )

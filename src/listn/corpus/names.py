@@ -39,9 +39,8 @@ _PART = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
 def joined_names(accounts: pl.DataFrame, tokeniser: Tokeniser) -> pl.Series:
     """Keys of the names that, typed without their u/ or @, would leave pieces behind as words."""
     names = accounts["name"].filter(accounts["name"].str.contains(JOINED_NAME))
-    return name_key(
-        tokeniser.lower(names.str.extract(r"[\w.\-]*(?:_|-.*\d)[\w.\-]*", 0).drop_nulls())
-    ).unique()
+    joined = names.str.extract(r"[\w.\-]*(?:_|-.*\d)[\w.\-]*", 0).drop_nulls()
+    return name_key(tokeniser.lower(joined)).unique()
 
 
 def _spellings(accounts: pl.DataFrame, tokeniser: Tokeniser) -> pl.DataFrame:
@@ -67,24 +66,17 @@ def _spellings(accounts: pl.DataFrame, tokeniser: Tokeniser) -> pl.DataFrame:
         )
     )
     # One person's accounts differ in their tags and numbers, but have the same letters.
-    letters = (
-        pl.col.parts.list.join("")
-        .str.replace_all(r"\p{N}", "")
-        .first()
-        .over("name")
-        .alias("letters")
-    )
+    letters = pl.col.parts.list.join("").str.replace_all(r"\p{N}", "").first().over("name")
     # Handles join slang to plain words, as in Hodl_King. A person's name has other separators.
-    is_handle = pl.col.core.str.contains(r"[_\p{N}]").alias("is_handle")
+    table = table.with_columns(letters=letters, is_handle=pl.col.core.str.contains(r"[_\p{N}]"))
     forms = {
         "whole": pl.concat_list(pl.col.parts.list.join(""), pl.col.parts.list.join(" ")),
         "part": pl.col.parts,
         "hint": pl.col.hints,
     }
+    kept = ("entry", "author", "core", "posts", "letters", "is_handle")
     return pl.concat(
-        table.select(
-            "entry", "author", "core", "posts", letters, is_handle, key=keys, form=pl.lit(form)
-        ).explode("key", empty_as_null=False)
+        table.select(*kept, key=keys, form=pl.lit(form)).explode("key", empty_as_null=False)
         for form, keys in forms.items()
     ).drop_nulls("key")
 
@@ -170,20 +162,14 @@ def is_member_name(
     )
     spellings = _spellings(accounts, tokeniser)
     pairs = _candidates(words.filter(~pl.col.word.is_in(keep)), spellings, background)
-    pairs = pairs.join(
-        name_usage(pairs.select("word", "author").unique(), steps), on=["word", "author"]
-    )
+    usage = name_usage(pairs.select("word", "author").unique(), steps)
+    pairs = pairs.join(usage, on=["word", "author"]).with_columns(used_as_word=_used_as_word())
 
     is_whole = pl.col.form == "whole"
-    pairs = pairs.with_columns(used_as_word=_used_as_word())
     # A handle with one ordinary word in it is made of words, as in Frumble_Glorbit.
     doubted = pairs.filter(~pl.col.used_as_word)["key"].implode()
-    plain_parts = spellings.filter(
-        "is_handle",
-        pl.col.key.is_in(words["key"].implode()),
-        ~pl.col.key.is_in(doubted),
-        form="part",
-    )
+    is_plain = pl.col.key.is_in(words["key"].implode()) & ~pl.col.key.is_in(doubted)
+    plain_parts = spellings.filter("is_handle", is_plain, form="part")
     is_mixed = pl.col.mixed | pl.col.entry.is_in(plain_parts["entry"].implode())
     spells_name = is_whole | ((pl.col.form == "part") & ~is_mixed)
     # Without capitals there is one sign fewer, so a hint of a name must do.

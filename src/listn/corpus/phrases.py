@@ -1,18 +1,14 @@
 """Multi-word terms: found over the whole corpus, then added to each step beside their words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
 from listn.corpus.filters import all_members, choose_filters
 from listn.corpus.steps import step_tokens
 from listn.messages import notice
+from listn.setting_types import Settings
 from listn.text.tokeniser import BOUNDARY
 from listn.values import Background, StepTokens, Tokens, places_in
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 LONGEST = 3
 # The commonest words of the language may lie inside a phrase, but not at either end. The next
@@ -99,14 +95,11 @@ def find_phrases(
         # Judged by its two ends, since the middle is often a function word.
         cohesion = (joint - log_share[parts[0]] - log_share[parts[-1]]) / -joint
         spelled = pl.DataFrame({str(n): words["word"].gather(part) for n, part in enumerate(parts)})
-        grams = grams.with_columns(
-            word=spelled.select(pl.concat_str(pl.all(), separator=" ")).to_series(),
-            cohesion=cohesion,
-        )
+        phrases = spelled.select(pl.concat_str(pl.all(), separator=" ")).to_series()
+        grams = grams.with_columns(word=phrases, cohesion=cohesion)
         first, last = parts[0], parts[-1]
-        is_plain = (
-            is_number[first] | (first == last) | (is_common[first] & (is_common | is_number)[last])
-        )
+        is_plain = is_number[first] | (first == last)
+        is_plain |= is_common[first] & (is_common | is_number)[last]
         found.append(grams.filter((cohesion >= MIN_COHESION[size]) & ~is_plain))
     result = pl.concat(found).sort("word")
     notice(f"Found {result.height:,} phrases.")
@@ -119,17 +112,14 @@ def add_phrases(step: StepTokens, phrases: pl.DataFrame) -> StepTokens:
     parts = known.str.split(" ")
     words = parts.explode(empty_as_null=False).drop_nulls().unique().sort()
     number = {word: place + 1 for place, word in enumerate(words)}
-    keys = pl.Series(
-        [sum(number[word] << _BITS * n for n, word in enumerate(part[::-1])) for part in parts],
-        dtype=pl.Int64,
-    )
+    keys = [sum(number[word] << _BITS * n for n, word in enumerate(part[::-1])) for part in parts]
     is_word = (plain.words != BOUNDARY).to_numpy()
     renumbered = np.cumsum(is_word, dtype=np.int32) - 1
     positions = [np.flatnonzero(is_word[plain.ids])]
     ids = [renumbered[plain.ids[positions[0]]]]
     for size in range(2, LONGEST + 1):
         starts, found = _ngrams(plain, places_in(plain.words, words) + 1, size)
-        phrase = places_in(pl.Series(found), keys)
+        phrase = places_in(pl.Series(found), pl.Series(keys, dtype=pl.Int64))
         positions.append(starts[phrase >= 0])
         ids.append(phrase[phrase >= 0] + np.int32(is_word.sum()))
     merged, text, posts = np.concatenate(positions), plain.texts(), len(plain.lengths)

@@ -1,7 +1,7 @@
 """One time step's posts as word ids: tokenised once, read by everything after."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,13 +10,11 @@ from listn.corpus.census import step_posts
 from listn.corpus.languages import other_languages
 from listn.corpus.names import joined_names
 from listn.periods import Step
+from listn.setting_types import Settings
 from listn.sources.records import rebatch
 from listn.text.counting import count_by_group
 from listn.text.tokeniser import Tokeniser, concatenate, encode
 from listn.values import Census, StepTokens, Tokens, conform, places_in
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 POSTS = {
     **{"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64, "member": pl.Int32},
@@ -89,11 +87,7 @@ class StepReader:
     """It holds what all steps have in common."""
 
     def __init__(
-        self,
-        posts: list[pl.LazyFrame],
-        census: Census,
-        languages: pl.DataFrame,
-        settings: Settings,
+        self, posts: list[pl.LazyFrame], census: Census, languages: pl.DataFrame, settings: Settings
     ) -> None:
         self._posts, self._census, self._languages = posts, census, languages
         self._tokeniser, self._phrases = Tokeniser.of(settings), settings.phrases

@@ -1,7 +1,7 @@
 """The user and word filters."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,10 @@ from listn.corpus.names import is_member_name
 from listn.corpus.numbers import is_quantity
 from listn.corpus.rates import term_rates, unlisted_rate
 from listn.messages import InputError, listing, notice
+from listn.setting_types import Settings
 from listn.text.counting import count_by_group
 from listn.text.tokeniser import FORMS, Tokeniser
 from listn.values import Background, StepTokens, Vocabulary, places_in
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 COUNTED = ("word", "count", "users")
 # Users are taken in blocks of about this many tokens, so memory does not grow with the corpus.
@@ -51,13 +49,8 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
             groups.append(user_id[low : high + 1])
             kept = usage["count"].to_numpy() * (user_id >= 0)[member]
             counts += np.bincount(ids[-1], kept, words.height)
-        pairs = count_by_group(
-            np.concatenate(ids),
-            np.concatenate(lengths),
-            words.height,
-            np.concatenate(groups),
-            users.height,
-        )
+        used, sizes, writers = map(np.concatenate, (ids, lengths, groups))
+        pairs = count_by_group(used, sizes, words.height, writers, users.height)
         distinct += np.bincount(pairs.indices, minlength=words.height)
     return words.with_columns(count=counts.astype(np.int64), users=distinct).with_columns(
         pl.col(*FORMS) * pl.col("count") // pl.col.all_count.clip(1)
@@ -140,9 +133,8 @@ def build_vocabulary(
         f"{quantities.height:,} are amounts or dates, and {names.height:,} are members' names."
     )
     used = {"min_steps": min_steps, "min_users": min_users}
-    if chosen := [
-        f"`filters.{name}: {used[name]}`" for name in used if not getattr(settings.filters, name)
-    ]:
-        notice(f"Chosen to fit this corpus: {' and '.join(chosen)}.")
+    if chosen := [name for name in used if not getattr(settings.filters, name)]:
+        written = " and ".join(f"`filters.{name}: {used[name]}`" for name in chosen)
+        notice(f"Chosen to fit this corpus: {written}.")
     words, users = kept.select(*COUNTED, "background", *FORMS), active.drop("tokens")
     return Vocabulary(words, users, left_out.lazy(), summary | reading)

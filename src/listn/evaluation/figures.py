@@ -9,13 +9,8 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 
-LINE_STYLES = list(
-    zip(
-        (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#D55E00", "#000000", "#888888"),
-        "os^Dv*Pp",
-        strict=True,
-    )
-)
+_COLOURS = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#D55E00", "#000000", "#888888")
+LINE_STYLES = list(zip(_COLOURS, "os^Dv*Pp", strict=True))
 # A name with dollar signs in it is text, not a formula.
 matplotlib.rcParams["text.parse_math"] = False
 

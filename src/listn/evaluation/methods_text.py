@@ -2,17 +2,14 @@
 
 import platform
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from listn import __version__
 from listn.glossary.families import KNOWN
 from listn.lexicon.credits import credits
 from listn.lexicon.learning import FEWEST_SEEDS
 from listn.messages import listing
+from listn.setting_types import Settings
 from listn.values import Census, Embeddings, Glossary, Labels, Lexicon, Trends, Vocabulary
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 DE_KOCK = (
     "De Kock, C. (2025). Inducing lexicons of in-group language with socio-temporal context. "

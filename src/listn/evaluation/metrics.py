@@ -4,7 +4,6 @@ A bootstrap resample and a permutation are both weightings, so the scores are so
 """
 
 import math
-from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
@@ -48,10 +47,6 @@ def measure(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return Ranking(scores, labels).measure(np.ones((len(scores), 1)))[:, 0]
 
 
-def precision_at(scores: np.ndarray, labels: np.ndarray, top: int) -> float:
-    return float(labels[np.argsort(-scores, kind="stable")[:top]].mean())
-
-
 def _blocks(total: int, rows: int) -> list[int]:
     size = max(BLOCK_CELLS // rows, 16)
     return [min(size, total - start) for start in range(0, total, size)]
@@ -71,23 +66,15 @@ def bootstrap_intervals(
         weights = np.zeros((len(labels), size))
         for rows in (np.flatnonzero(labels), np.flatnonzero(~labels)):
             weights[rows] = rng.multinomial(len(rows), np.full(len(rows), 1 / len(rows)), size).T
-        blocks.append(
-            [np.mean([run.measure(weights) for run in runs], axis=0) for runs in rankings]
-        )
+        means = [np.mean([run.measure(weights) for run in runs], axis=0) for runs in rankings]
+        blocks.append(means)
     return np.percentile(np.concatenate(blocks, axis=2), [2.5, 97.5], axis=2).transpose(1, 0, 2)
-
-
-@dataclass(frozen=True)
-class Comparison:
-    first: np.ndarray
-    second: np.ndarray
-    p_values: np.ndarray
 
 
 def permutation_test(
     first: list[np.ndarray], second: list[np.ndarray], labels: np.ndarray, permutations: int
-) -> Comparison:
-    """Tests the difference between two methods' metrics, each a mean over that method's seeds.
+) -> np.ndarray:
+    """For each metric, the p-value of the difference between two methods' means over their seeds.
 
     Two-sided and paired: each word's two ranks are swapped at random, under all seeds alike.
     Ranks, since the scores of two methods are on different scales.
@@ -113,6 +100,4 @@ def permutation_test(
     else:
         draws = (rng.random((size, block)) < 0.5 for block in _blocks(permutations, 4 * size))
     extreme = np.sum([(difference(swapped) >= observed).sum(axis=1) for swapped in draws], axis=0)
-    p_values = extreme / 2**size if exact else (extreme + 1) / (permutations + 1)
-    means = (np.mean([measure(run, labels) for run in runs], axis=0) for runs in (first, second))
-    return Comparison(next(means), next(means), p_values)
+    return extreme / 2**size if exact else (extreme + 1) / (permutations + 1)

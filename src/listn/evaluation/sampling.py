@@ -1,7 +1,5 @@
 """Choosing the words to annotate."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
@@ -9,10 +7,8 @@ from listn.evaluation.tables import BASELINES, against_known
 from listn.labels.annotations import with_known_terms
 from listn.messages import notice
 from listn.scoring.table import RECOMMENDED
+from listn.setting_types import Annotation
 from listn.values import Scores
-
-if TYPE_CHECKING:
-    from listn.settings import Annotation
 
 # With no known terms there is no telling which methods are best.
 STAND_INS = ("baseline/npmi", "listn-c/cluster-5")
@@ -37,11 +33,8 @@ def draw_sample(
         rows[np.argsort(-scores.mean[method].to_numpy()[rows], kind="stable")[: settings.top]]
         for method in methods
     ]
-    chosen = (
-        words.gather(np.unique(np.concatenate(tops)))
-        .to_frame()
-        .join(known, on="word", how="anti", maintain_order="left")
-    )
+    pooled = words.gather(np.unique(np.concatenate(tops))).to_frame()
+    chosen = pooled.join(known, on="word", how="anti", maintain_order="left")
     notice(f"The annotation sample has {chosen.height:,} words, from {', '.join(methods)}.")
     return chosen
 

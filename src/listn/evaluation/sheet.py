@@ -4,7 +4,6 @@ import hashlib
 import io
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 from openpyxl import Workbook
@@ -19,14 +18,12 @@ from listn.labels.annotations import read_work
 from listn.labels.test_set import read_test_set
 from listn.labels.values import CHOICES, row_key
 from listn.messages import notice
+from listn.setting_types import Settings
 from listn.sources.streams import Encoding
 from listn.text.excerpts import excerpts
 from listn.text.name_keys import fold_name, name_key
 from listn.text.tokeniser import Tokeniser
 from listn.values import Census, StepTokens, Vocabulary
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 EXAMPLES = 3
 REACH = 20
@@ -70,10 +67,8 @@ def _examples(
     cells: dict[str, list[str]] = {word: [] for word in words}
     parts = excerpts(uses["text"], uses["word"].to_list(), tokeniser, REACH)
     for word, community, part in zip(uses["word"], uses["community"], parts, strict=True):
-        cells[word] += [
-            hide_names(" ".join(part).strip(), names),
-            community if community in communities else POOLED,
-        ]
+        place = community if community in communities else POOLED
+        cells[word] += [hide_names(" ".join(part).strip(), names), place]
     return cells
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,10 @@ from listn.evaluation.figures import new_figure, saved
 from listn.evaluation.relevance import relevance_by_step
 from listn.messages import notice
 from listn.privacy import hide_under_total, is_small
+from listn.setting_types import Settings
 from listn.usage.distinctive import PROFILE, profiles
 from listn.usage.moments import moments
 from listn.values import Census, Counts, Embeddings, Stream, places_in
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 TOP_WORDS = 12
 # Figure 2 draws only the largest categories.
@@ -26,10 +23,7 @@ MOST_DRAWN = 30
 
 def top_words(relevance: pd.DataFrame) -> dict[str, list[str]]:
     """`relevance` is words by categories."""
-    return {
-        str(name): list(column.dropna().nlargest(TOP_WORDS).index)
-        for name, column in relevance.items()
-    }
+    return {str(name): [*one.dropna().nlargest(TOP_WORDS).index] for name, one in relevance.items()}
 
 
 def correlate(relevance: pd.DataFrame) -> pd.DataFrame:
@@ -75,9 +69,8 @@ def _usage(
         table.with_columns(word=words, category=pl.lit(name)).filter(is_term)
         for name, table in zip(names, tables, strict=False)
     )
-    return pl.concat(
-        [pl.DataFrame(schema=PROFILE | {"word": pl.String, "category": pl.String}), *parts]
-    )
+    empty = pl.DataFrame(schema=PROFILE | {"word": pl.String, "category": pl.String})
+    return pl.concat([empty, *parts])
 
 
 def specialisation(
@@ -108,16 +101,13 @@ def specialisation(
     rho = correlate(pivot("per_million" if by_usage else "relevance"))
     pairs = [(one, other, rho.loc[one, other]) for one in rho.index for other in rho.columns]
     drawn = sorted(scores["category"].unique(maintain_order=True).head(MOST_DRAWN))
+    measure, simulated = "rates" if by_usage else "relevance", census.summary["simulated"]
+    columns = {"category": list(top), "top_words": list(map(", ".join, top.values()))}
     return Specialisation(
-        pl.DataFrame(
-            {"category": list(top), "top_words": list(map(", ".join, top.values()))},
-            dict.fromkeys(("category", "top_words"), pl.String),
-        ),
+        pl.DataFrame(columns, dict.fromkeys(columns, pl.String)),
         pl.DataFrame(pairs, ["first", "second", "spearman"], orient="row"),
         _without_small_cells(scores, least),
-        _draw(
-            rho.loc[drawn, drawn], "rates" if by_usage else "relevance", census.summary["simulated"]
-        ),
+        _draw(rho.loc[drawn, drawn], measure, simulated),
     )
 
 
@@ -128,6 +118,4 @@ def _without_small_cells(scores: pl.DataFrame, least: int) -> pl.DataFrame:
         users = scores["users"].to_numpy().reshape(-1, scores["category"].n_unique())
         shown = pl.Series(~hide_under_total(users, least, axis=1).ravel())
         scores = scores.with_columns(pl.when(shown).then(pl.col("count", "users", "per_million")))
-    return scores.select(
-        "word", "category", "relevance", "count", "users", "per_million", "distinctive"
-    )
+    return scores.select("word", "category", "relevance", *PROFILE)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from listn.evaluation.metrics import METRICS, bootstrap_intervals, measure, permutation_test
-from listn.messages import InputError, notice
+from listn.messages import InputError, listing, notice
 from listn.scoring.table import PAPER_BASELINES, RECOMMENDED, runs_by_method
 from listn.values import Scores
 
@@ -98,9 +98,7 @@ def table2(
         rows.append(row | {"coverage": size / (size + data.outside)})
     notice(f"Table 2 scores {size:,} labelled words; {data.outside:,} are not in the vocabulary.")
     best = sorted(rows, key=lambda row: -row["ap"])[:3]
-    notice(
-        "Best by AP: " + ", ".join("{model}/{method} {ap:.3f}".format(**row) for row in best) + "."
-    )
+    notice(f"Best by AP: {listing('{model}/{method} {ap:.3f}'.format(**row) for row in best)}.")
     return _table(rows)
 
 
@@ -115,21 +113,12 @@ def significance(data: Labelled, permutations: int) -> pl.DataFrame:
     for title, (first, second) in comparisons.items():
         if first is None or second is None:
             continue
-        test = permutation_test(data.runs[first], data.runs[second], data.labels, permutations)
-        rows += [
-            {
-                "comparison": title,
-                "first": first,
-                "second": second,
-                "metric": metric,
-                "first_value": test.first[number],
-                "second_value": test.second[number],
-                "difference": test.first[number] - test.second[number],
-                "p_value": test.p_values[number],
-                "permutations": permutations,
-            }
-            for number, metric in enumerate(METRICS)
-        ]
+        p_values = permutation_test(data.runs[first], data.runs[second], data.labels, permutations)
+        means = (data.by_seed(method).mean(axis=0) for method in (first, second))
+        for metric, one, other, p_value in zip(METRICS, *means, p_values, strict=True):
+            row = {"comparison": title, "first": first, "second": second, "metric": metric}
+            values = {"first_value": one, "second_value": other, "difference": one - other}
+            rows.append(row | values | {"p_value": p_value, "permutations": permutations})
     return _table(rows)
 
 

@@ -37,16 +37,8 @@ def _draw(table: pl.DataFrame, summary: dict[str, Any], simulated: bool) -> byte
         (term & ~npmi & listn, f"{kind}, by LISTN-C cluster-5 only", BLUE, "s", 12),
     ]
     for wanted, label, colour, marker, size in groups:
-        rows = table.filter(wanted)
-        axes.scatter(
-            rows["count"],
-            rows[summary["measure"]],
-            size,
-            colour,
-            marker=marker,
-            label=label,
-            linewidths=0.6,
-        )
+        x, y = table.filter(wanted).select("count", summary["measure"])
+        axes.scatter(x, y, size, colour, marker=marker, label=label, linewidths=0.6)
     ends = np.array([table["count"].min(), table["count"].max()])
     for key, label, colour in (("all", "all words", "black"), ("terms", kind.lower(), ORANGE)):
         if line := summary["regressions"][key]:
@@ -97,9 +89,8 @@ def variation(
     )
     if shuffled is not None:
         rows = rows.with_columns(cev_shuffled=shuffled["cev"], excess=pl.col.cev - shuffled["cev"])
-        rows = rows.with_columns(
-            shift_z=standardised((moved["shift"] - shuffled["shift"]).to_numpy())
-        )
+        shift = (moved["shift"] - shuffled["shift"]).to_numpy()
+        rows = rows.with_columns(shift_z=standardised(shift))
     measure = "cev" if shuffled is None else "excess"
     varies = rows[measure].n_unique() > 1 and rows["count"].n_unique() > 1
     rho, p_value = spearmanr(rows["count"], rows[measure]) if varies else (None, None)

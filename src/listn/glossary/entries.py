@@ -1,7 +1,6 @@
 """The glossary: each accepted family, with who uses it and when."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,10 +11,8 @@ from listn.glossary.dictionaries import as_liwc, as_quanteda
 from listn.glossary.families import KNOWN, Family, accepted_families
 from listn.messages import listing, notice
 from listn.privacy import hide_under_total
+from listn.setting_types import Settings
 from listn.values import Census, Glossary, Labels, Lexicon, Searchable, Vocabulary
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 DESCRIBED = {
     **dict.fromkeys(("term", "variants", "definition", "label"), pl.String),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -14,14 +14,12 @@ from listn.labels.journal import read_journal, restore
 from listn.labels.sheets import Entry, read_sheet
 from listn.labels.values import LABELS
 from listn.messages import InputError, listing, notice
+from listn.setting_types import Settings
 from listn.sources.formats import field_key, journal_of
 from listn.sources.streams import Encoding
 from listn.store.whole import checksum
 from listn.text.tokeniser import Tokeniser
-from listn.values import Labels
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
+from listn.values import Labels, conform
 
 # Annotator -> word -> what they say of it.
 Work = dict[str, dict[str, Entry]]
@@ -49,22 +47,19 @@ def read_work(paths: list[Path], settings: Settings) -> Work:
         if not any(entry.label for entries in columns.values() for entry in entries.values()):
             notice(f"{path} has no labels yet, and is not counted.")
         file_name = path.stem if stems[path.stem] == 1 else str(path)
-        for column, entries in (
-            (column, entries) for column, entries in columns.items() if entries
-        ):
+        for column in filter(columns.get, columns):
             name = column if len(columns) > 1 else file_name
             # The same heading in two files is one person only where it names them.
             if len(columns) > 1 and re.fullmatch(r"(?i)(label)? ?(column \d+)?", column):
                 name = column if len(paths) == 1 else f"{file_name} {column}"
-            _add(work.setdefault(name, {}), entries, f"{path}: {name}")
+            _add(work.setdefault(name, {}), columns[column], f"{path}: {name}")
     return work
 
 
 def _add(earlier: dict[str, Entry], entries: dict[str, Entry], who: str) -> None:
     pairs = {word: (earlier.get(word, entry), entry) for word, entry in entries.items()}
-    if changed := [
-        word for word, (a, b) in pairs.items() if a.label and b.label not in ("", a.label)
-    ]:
+    changed = [word for word, (a, b) in pairs.items() if a.label and b.label not in ("", a.label)]
+    if changed:
         raise InputError(f"{who} gave other labels before to {listing(changed)}.")
     for word, (first, second) in pairs.items():
         earlier[word] = Entry(*(new or old for old, new in zip(first, second, strict=True)))
@@ -93,9 +88,8 @@ def agreement(work: Work) -> dict[str, Any]:
     for names in combinations(votes, 2):
         if shared := votes[names[0]].keys() & votes[names[1]].keys():
             first, second = ([votes[name][word] for word in shared] for name in names)
-            pairs.append(
-                {"annotators": names, "words": len(shared), "kappa": _kappa(first, second)}
-            )
+            kappa = _kappa(first, second)
+            pairs.append({"annotators": names, "words": len(shared), "kappa": kappa})
     kappas = [pair["kappa"] for pair in pairs if pair["kappa"] is not None]
     return {"kappa": sum(kappas) / len(kappas) if kappas else None, "pairs": pairs}
 
@@ -141,9 +135,8 @@ def decide(work: Work, expert: Sequence[str]) -> pl.DataFrame:
 
 
 def is_disputed(given: dict[str, Entry]) -> bool:
-    return (
-        len({one.label == "no" for name, one in given.items() if one.label and name != SETTLED}) > 1
-    )
+    votes = {one.label == "no" for name, one in given.items() if one.label and name != SETTLED}
+    return len(votes) > 1
 
 
 def _report(work: Work, verdicts: pl.DataFrame, kappa: float | None) -> int:
@@ -215,23 +208,15 @@ def merge_annotations(sheets: list[Path], known: pl.DataFrame, settings: Setting
         raise InputError(f"No word has a label in {listing(sheets)}. Fill in the `label` column.")
     if absent := [wanted for wanted in expert if not _named(work, wanted)]:
         raise InputError(f"`annotation.expert` is {absent[0]}; the annotators are {listing(work)}.")
-    decided = (
-        verdicts.drop_nulls("label").select("word", pl.col.label != "no").cast(pl.Schema(LABELS))
-    )
+    decided = conform(verdicts.drop_nulls("label").with_columns(pl.col.label != "no"), LABELS)
     outcomes = {word: "in-group" if label else "no" for word, label in decided.rows()}
-    disputed = [
-        (
-            word,
-            outcomes.get(word, "left out"),
-            "; ".join(f"{name}: {entry.label}" for name, entry in given.items() if entry.label),
-        )
-        for word, given in entries_by_word(work).items()
-        if is_disputed(given)
-    ]
+    disputed, schema = [], dict.fromkeys(("word", "outcome", "labels"), pl.String)
+    for word, given in entries_by_word(work).items():
+        if is_disputed(given):
+            said = "; ".join(f"{name}: {one.label}" for name, one in given.items() if one.label)
+            disputed.append((word, outcomes.get(word, "left out"), said))
     return Verdicts(
         with_known_terms(decided, known),
         agreed | {"unresolved_ties": _report(work, verdicts, agreed["kappa"])},
-        pl.DataFrame(
-            disputed, dict.fromkeys(("word", "outcome", "labels"), pl.String), orient="row"
-        ),
+        pl.DataFrame(disputed, schema, orient="row"),
     )

@@ -1,18 +1,15 @@
 """A test set given as a table of word and label."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from listn.labels.values import LABELS, is_spoiled, parse_label
 from listn.messages import InputError, listing, notice
+from listn.setting_types import Settings
 from listn.sources.streams import Encoding
 from listn.sources.tables import WORD_COLUMN, read_table
 from listn.text.tokeniser import Tokeniser
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 _COLUMNS = {"word": WORD_COLUMN, "label": ("label", "labels", "class", "gold", "in_group")}
 

@@ -2,21 +2,18 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from listn.corpus.rates import STANDARD_RATE
 from listn.messages import InputError, listing, notice
+from listn.setting_types import Settings
 from listn.sources.formats import container, field_key
 from listn.sources.rows import Header, body_rows, widest_row
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.tables import WORD_COLUMN, locate, read_table
 from listn.text.tokeniser import Tokeniser
 from listn.values import Background, Vocabulary
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 KNOWN = {"source": pl.String, "word": pl.String}
 
@@ -97,9 +94,8 @@ def mark_standard(
         encoding = Encoding(settings.table_encoding)
         listed = pl.Series(read_word_list(lists[0], Tokeniser.of(settings), encoding))
     else:
-        listed = background.table.filter(pl.col("count") >= STANDARD_RATE * background.tokens)[
-            "word"
-        ]
+        is_standard = pl.col("count") >= STANDARD_RATE * background.tokens
+        listed = background.table.filter(is_standard)["word"]
     parts = vocabulary.words.select("word", part=pl.col.word.str.split(" "))
     parts = parts.explode("part", empty_as_null=False)
     parts = parts.with_columns(standard=pl.col.part.is_in(listed.implode()))

@@ -38,9 +38,8 @@ class Files:
             self._made |= set(simulation.values())
             for setting, stand_in in (("lexicons", "known"), ("corpus.categories", "categories")):
                 self.tables[setting] = self.tables[setting] or [simulation[stand_in]]
-        self.posts = self._by_name(
-            bundled([simulation["posts"]] if self.simulated else inputs.posts)
-        )
+        posts = [simulation["posts"]] if self.simulated else inputs.posts
+        self.posts = self._by_name(bundled(posts))
         if not ARRIVAL.exists():
             ARRIVAL.parent.mkdir(parents=True, exist_ok=True)
             ARRIVAL.touch()

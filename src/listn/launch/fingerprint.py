@@ -50,16 +50,10 @@ def _read_code(path: Path) -> tuple[str, list[str]]:
     if path.suffix != ".py":
         return checksum(path), []
     tree = running_tree(path)
-    modules = (name.split(".") for name in imported(tree))
-    needs = [
-        PACKAGE.joinpath(*inner).with_suffix(".py")
-        for top, *inner in modules
-        if top == "listn" and inner
-    ]
-    texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    needs += [
-        path.parent / text for text in texts if isinstance(text, str) and text.endswith(_ASSETS)
-    ]
+    modules = (name.removeprefix("listn.") for name in imported(tree) if name.startswith("listn."))
+    needs = [PACKAGE / f"{name.replace('.', '/')}.py" for name in modules]
+    texts = (str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    needs += [path.parent / text for text in texts if text.endswith(_ASSETS)]
     return _digest(ast.dump(tree)), sorted({str(one) for one in needs if one.is_file()})
 
 

@@ -129,25 +129,24 @@ class Launch:
                 outdated.set_aside(self._set_aside)
         write_text(_LAST_STATE, state)
 
-    def _write_provenance(self, finished: bool) -> None:
-        posts, checksums = self.files.posts, dict[str, str]()
-        for name, files in posts.items() if finished else ():
+    def _checksums(self) -> dict[str, str]:
+        files, checksums = self.files, dict[str, str]()
+        for name, posts in files.posts.items():
             # Ingest has hashed the large files already, perhaps in another place.
             if (tally := Path(paths.TALLY["facts"].format(source=name))).exists():
                 hashed = json.loads(tally.read_bytes()).get("checksums", {}).values()
-                checksums |= zip(map(str, dict.fromkeys(map(on_disk, files))), hashed, strict=False)
-        others = {
-            *map(on_disk, self.files.of(*self.files.tables)),
-            *self.files.brought(*self.files.post_files),
-        }
-        for path in sorted(others - {*map(on_disk, self.files.post_files)}) if finished else ():
-            checksums |= {str(path): checksum(path)} if path.exists() else {}
+                checksums |= zip(map(str, dict.fromkeys(map(on_disk, posts))), hashed, strict=False)
+        others = {*map(on_disk, files.of(*files.tables)), *files.brought(*files.post_files)}
+        others -= {*map(on_disk, files.post_files)}
+        return checksums | {str(path): checksum(path) for path in sorted(others) if path.exists()}
+
+    def _write_provenance(self, finished: bool) -> None:
+        checksums = self._checksums() if finished else {}
         versions = {"snakemake": version("snakemake")}
         for receipt in _receipts():
             versions |= receipt["versions"]
-        write_provenance(
-            Path(), self.settings.model_dump(), list(posts), checksums, versions, finished
-        )
+        settings, sources = self.settings.model_dump(), list(self.files.posts)
+        write_provenance(Path(), settings, sources, checksums, versions, finished)
 
     def _say(self, lines: list[str], last: list[str]) -> None:
         self.terminal.end()
@@ -167,9 +166,8 @@ class Launch:
         top_terms = [text for text in notices if text.startswith("Top terms")]
         notices = [text for text in notices if text not in top_terms] + top_terms[-1:]
         built = {str(path) for job in self.workflow.dag.jobs for path in job.output}
-        self._say(
-            notices, [f"Next, {step}" for path, step in _NEXT_STEPS.items() if path in built][:1]
-        )
+        next_steps = [f"Next, {step}" for path, step in _NEXT_STEPS.items() if path in built]
+        self._say(notices, next_steps[:1])
 
     def fail(self, logs: list[str]) -> None:
         errors = [f"Error: {receipt['error']}" for receipt in _receipts() if receipt["error"]]

@@ -124,9 +124,8 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
     receipt = {"notices": notices.texts, "error": failure, "versions": library_versions()}
     try:
         paths.RECEIPTS.mkdir(parents=True, exist_ok=True)
-        (paths.RECEIPTS / "-".join(log_path.with_suffix(".json").parts[2:])).write_text(
-            json.dumps(receipt)
-        )
+        name = "-".join(log_path.with_suffix(".json").parts[2:])
+        (paths.RECEIPTS / name).write_text(json.dumps(receipt))
     except OSError:
         print(f"Error: {failure or 'The disk is full.'}", file=sys.stderr)
     # All is on disk. Unloading the libraries one by one would take as long as a small job does.

@@ -30,15 +30,12 @@ class Terminal(logging.Filter):
 
     def __init__(self, workflow: Any) -> None:
         super().__init__()
-        self.workflow, self.progress = (
-            workflow,
-            Progress(silent=bool(workflow.output_settings.quiet)),
-        )
+        self.workflow, output = workflow, workflow.output_settings
+        self.progress = Progress(silent=bool(output.quiet))
         self.held_errors: list[str] = []
         self._running: dict[int, tuple[str, list[str]]] = {}
         self._finished: Counter[str] = Counter()
         self._count_posts: Callable[[], int] | None = None
-        output = workflow.output_settings
         wants_own = output.verbose or output.printshellcmds or output.dryrun
         self.is_on = workflow.is_main_process and not (wants_own or os.environ.get(DETAILS))
         for handler in workflow.logger_manager.logger.handlers if self.is_on else ():

@@ -28,15 +28,8 @@ AFFIX_LENGTHS = (3, 4, 5)
 SHORTEST_STEM = 4
 NEAREST = 5
 _BLOCK = 2048
-_EXPLAIN_GLOSSARIES = (
-    "score",
-    "overuse",
-    "users",
-    "returning",
-    "length",
-    "derived",
-    "capital_first",
-)
+# Beside the score, what makes a glossary list a word.
+_LISTING_SIGNALS = ("overuse", "users", "returning", "length", "derived", "capital_first")
 
 
 def _links(cells: set[tuple[int, int]], shape: tuple[int, int]) -> sparse.csr_array:
@@ -112,17 +105,12 @@ def learn_from_labels(
     correction = np.zeros(signals.height)
     if positive.sum() < FEWEST_SEEDS:
         return correction
-    words, spaces = (
-        signals["word"].to_list(),
-        [signals[name].to_numpy() for name in ("vector", "topic")],
-    )
-    vectors = unit_length(np.hstack(spaces))
+    words = signals["word"].to_list()
+    vectors = unit_length(np.hstack([signals[name].to_numpy() for name in ("vector", "topic")]))
     fold_of = folds_of(words)
     affixes, stems = _affixes(words), _stems(words)
-    described = (
-        signals.select(*_EXPLAIN_GLOSSARIES, pl.col.word.str.contains(" ")).fill_nan(0).to_numpy()
-    )
-    plain = standardised(described)
+    described = signals.select("score", *_LISTING_SIGNALS, pl.col.word.str.contains(" "))
+    plain = standardised(described.fill_nan(0).to_numpy())
     for fold in range(FOLDS):
         train = fold_of != fold
         seeds, weights = (positive & train) * 1.0, train * np.where(negative, LABELLED_NO, 1)

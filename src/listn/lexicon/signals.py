@@ -13,6 +13,7 @@ from listn.lexicon.model import assess, shipped_model
 from listn.lexicon.neighbours import neighbour_means
 from listn.lexicon.spelling import best_derivative, is_misspelling, rates_abroad, strangeness
 from listn.lexicon.users import user_signals
+from listn.lexicon.wording import BORROWED
 from listn.text.tokeniser import EMOJI
 from listn.values import (
     Background,
@@ -86,10 +87,8 @@ def _of_contexts(
 def _of_spelling(
     words: pl.DataFrame, ordinary: pl.Series, heads: np.ndarray, excess: np.ndarray, language: str
 ) -> Columns:
-    terms, (count, users, rates) = (
-        words["word"],
-        (words[name].to_numpy() for name in ("count", "users", "background")),
-    )
+    terms = words["word"]
+    count, users, rates = (words[name].to_numpy() for name in ("count", "users", "background"))
     abroad = np.median(rates_abroad(terms, language), axis=1)
     is_emoji = terms.str.contains(f"^{EMOJI}").to_numpy()
     strange = strangeness(terms.to_list(), ordinary.to_list())
@@ -146,11 +145,8 @@ def gather_signals(
     written = np.bincount(present["user"], present["tokens"], vocabulary.users.height)
     ratio = np.log(count / written.sum() / rates)
     excess = np.maximum(ratio, 0)
-    ordinary = (
-        background.table["word"]
-        .filter(background.table["word"].str.contains(r"^\p{L}+$"))
-        .head(ORDINARY_WORDS)
-    )
+    listed = background.table["word"]
+    ordinary = listed.filter(listed.str.contains(r"^\p{L}+$")).head(ORDINARY_WORDS)
     with ThreadPoolExecutor(threads) as pool:
         of_users = pool.submit(user_signals, counts, vocabulary, excess, written)
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
@@ -158,32 +154,14 @@ def gather_signals(
         heads = find_heads(words, topics, language)
         is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
         expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_function)
-        own = {
-            "overuse": ratio,
-            "background": np.log10(rates),
-            "excess": excess,
-            **_of_forms(words),
-        }
+        own = {"overuse": ratio, "background": np.log10(rates), "excess": excess} | _of_forms(words)
         of_contexts = pool.submit(_of_contexts, uses, terms, is_function, dict(own), language)
-        own |= (
-            _of_spelling(words, ordinary, heads, excess, language)
-            | of_users.result()
-            | of_contexts.result()
-        )
-        borrowed = (
-            "excess",
-            "capital_first",
-            "capitals",
-            "background",
-            "as_common_abroad",
-            "inflected",
-        )
-        values = np.column_stack([own[name] for name in borrowed])
+        own |= _of_spelling(words, ordinary, heads, excess, language)
+        own |= of_users.result() | of_contexts.result()
+        values = np.column_stack([own[name] for name in BORROWED])
         for space, vectors in (("topic", topics), ("role", roles), ("listn", unit)):
             means = neighbour_means(vectors, values, pool)
-            own |= {
-                f"{space}_{name}": column for name, column in zip(borrowed, means.T, strict=True)
-            }
+            own |= zip((f"{space}_{name}" for name in BORROWED), means.T, strict=True)
     # The background cannot tell ED from ed, so here an acronym's own rate stands alone.
     in_capitals = own["capitals"] ** 2 * count / written.sum() * 1e6
     own["as_acronym"] = np.log1p(in_capitals) * expansions.result().is_not_null().to_numpy()

@@ -28,9 +28,8 @@ def build_lexicon(
     words, score, head = signals["word"], ranking[RECOMMENDED], signals["head"]
     label = pl.repeat(None, len(words), dtype=pl.String, eager=True)
     if labels and labels.words.height:
-        label = words.to_frame().join(labels.words, on="word", how="left", maintain_order="left")[
-            "label"
-        ]
+        joined = words.to_frame().join(labels.words, on="word", how="left", maintain_order="left")
+        label = joined["label"]
         edits = dict(labels.words.select("word", "head").drop_nulls().rows())
         head = words.replace(regrouped(dict(zip(words, head, strict=True)), edits))
     if labels and labels.facts["unlisted"] and label.count():
@@ -41,10 +40,11 @@ def build_lexicon(
         score = pl.Series(learner.held_out_log_odds(rows.to_numpy(), accepted.to_numpy()))
     is_known = pl.col.word.is_in(known["word"].implode())
     is_rejected = pl.col.label.eq_missing("no")
-    in_rejected_family = (is_rejected | pl.col.label.is_null()).all().over(
-        "head"
-    ) & is_rejected.any().over("head")
+    none_accepted = (is_rejected | pl.col.label.is_null()).all()
+    in_rejected_family = (none_accepted & is_rejected.any()).over("head")
     learned = pl.lit((score - signals["score"]).round(2))
+    reasons, is_term = pl.lit(signals["reasons"]), is_known | (label != "no")
+    with_learned = pl.concat_list(pl.struct(effect=learned, text=pl.lit(LEARNED)), reasons)
     table = (
         vocabulary.words.select(
             "word",
@@ -55,18 +55,10 @@ def build_lexicon(
             ratio=signals["ratio"],
             standard=standard["standard"],
             known=is_known,
-            kind=pl.when(is_known | (label != "no"))
-            .then(pl.lit("term"))
-            .otherwise(signals["kind"]),
+            kind=pl.when(is_term).then(pl.lit("term")).otherwise(signals["kind"]),
             head=head,
             expansion=signals["expansion"],
-            reasons=pl.when(learned != 0)
-            .then(
-                pl.concat_list(
-                    pl.struct(effect=learned, text=pl.lit(LEARNED)), pl.lit(signals["reasons"])
-                )
-            )
-            .otherwise(pl.lit(signals["reasons"])),
+            reasons=pl.when(learned != 0).then(with_learned).otherwise(reasons),
         )
         .hstack([*speakers, *trends, label.alias("label")])
         .with_row_index("row")
@@ -86,19 +78,16 @@ def _top(table: pl.DataFrame) -> pl.DataFrame:
 def subgroup_table(lexicon: Lexicon, subgroups: Subgroups) -> pl.DataFrame:
     """Each is named by its most distinctive terms, the well-ranked ones first."""
     table, stability = lexicon.evidence, subgroups.tally.get("stability")
+    is_top = pl.col.rank <= _top(table).height
     terms = (
-        table.sort(
-            pl.col.rank <= _top(table).height, "distinctive", descending=True, maintain_order=True
-        )
+        table.sort(is_top, "distinctive", descending=True, maintain_order=True)
         .group_by("subgroup")
         .agg(
             name=pl.col.word.head(NAMING_TERMS).str.join(", "),
             terms=pl.col.word.head(LISTED_TERMS).str.join(", "),
         )
     )
-    sizes = (
-        subgroups.members.group_by("subgroup").agg(members=pl.len()).cast({"subgroup": pl.Int64})
-    )
+    sizes = subgroups.members.group_by("subgroup").len("members").cast({"subgroup": pl.Int64})
     described = sizes.join(terms, on="subgroup", how="left").sort("subgroup")
     described = described.with_columns(stability=pl.lit(stability, pl.Float64))
     return described if stability else described.clear()

@@ -10,7 +10,7 @@ KINDS = {
 
 # In each phrase, the first choice reads for a value below the corpus's mean, the second above it.
 # A phrase states the fact alone, so it reads rightly whether that counts for the word or against.
-_BORROWED = {
+BORROWED = {
     "excess": "are {little|much} over-used here",
     "capital_first": "are {seldom|often} capitalised",
     "capitals": "are {seldom|often} in capitals",
@@ -78,7 +78,7 @@ OF_WORDS = {
 } | {
     f"{space}_{name}": f"{subject} {text}"
     for space, subject in _SPACES.items()
-    for name, text in _BORROWED.items()
+    for name, text in BORROWED.items()
 }
 OF_PHRASES = {
     "cohesion": "its words hold together {loosely|tightly}",

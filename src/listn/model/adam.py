@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -13,13 +12,12 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from listn.messages import log
-from listn.model.holdout import FOLDS, Validation, draw_holdouts
+from listn.model.holdout import FOLDS, Holdout, Validation, draw_holdouts
 from listn.model.objective import Factors, Matrices, Objective, neighbours
 from listn.model.rows import Rows, filled_rows
 from listn.model.workers import Workers
-
-if TYPE_CHECKING:
-    from listn.settings import Adam
+from listn.setting_types import Adam
+from listn.store.whole import replacing
 
 START_RANGE = 0.05
 WEIGHT_DECAY = 0.01
@@ -54,13 +52,7 @@ class Trainer:
         self.holdouts = draw_holdouts(steps, seed)
         self.active = [np.flatnonzero(sum(map(filled_rows, step))) for step in steps]
         self._rows = [[self._resident(Rows.of(matrix)) for matrix in step] for step in steps]
-        self._folds = [
-            [
-                (self.workers.send(one.row_folds), self.workers.send(one.column_folds).long())
-                for one in step
-            ]
-            for step in self.holdouts
-        ]
+        self._folds = [[self._sent_folds(one) for one in step] for step in self.holdouts]
         batches = len(self.batches(0)) if settings.penalty_per_batch else 1
         self.objective = replace(
             objective, lambda1=objective.lambda1 * batches, lambda2=objective.lambda2 * batches
@@ -68,9 +60,8 @@ class Trainer:
         rng = np.random.default_rng(seed)
 
         def table(rows: int) -> Tensor:
-            drawn = START_RANGE * rng.random(
-                (len(steps), rows, objective.dimensions + 1), np.float32
-            )
+            shape = (len(steps), rows, objective.dimensions + 1)
+            drawn = START_RANGE * rng.random(shape, np.float32)
             drawn[:, :, -1] = 0
             return self.workers.send(drawn.astype(steps[0][0].dtype, copy=False))
 
@@ -78,6 +69,9 @@ class Trainer:
         self.means = [torch.zeros_like(table) for table in self.factors.tables]
         self.squares = [torch.zeros_like(table) for table in self.factors.tables]
         self.updates = torch.zeros(len(steps), device=workers.device)
+
+    def _sent_folds(self, holdout: Holdout) -> tuple[Tensor, Tensor]:
+        return self.workers.send(holdout.row_folds), self.workers.send(holdout.column_folds).long()
 
     def _resident(self, rows: Rows) -> Rows:
         if self.workers.has_room(len(rows.values)):
@@ -101,11 +95,11 @@ class Trainer:
         for kind, matrix in enumerate(self.steps[step]):
             lengths = matrix.indptr[users + 1] - matrix.indptr[users]
             gradient[rows] += self._train_columns(step, kind, rows, lengths, share)
-        self.workers.over(
-            len(gradient),
-            lambda part: self.apply(0, step, part, gradient[part], share),
-            BLOCK_COLUMNS,
-        )
+
+        def update(part: slice) -> None:
+            self.apply(0, step, part, gradient[part], share)
+
+        self.workers.over(len(gradient), update, BLOCK_COLUMNS)
         self.updates[step] += 1
 
     def _train_columns(
@@ -199,9 +193,8 @@ class _Checkpoint:
     def save(self, losses: list[float]) -> None:
         if time.monotonic() - self._saved_at < CHECKPOINT_SECONDS:
             return
-        partial = self.path.with_suffix(".partial.npz")
-        np.savez(partial, *(t.cpu().numpy() for t in self.state), key=self.key, losses=losses)
-        partial.replace(self.path)
+        with replacing(self.path) as partial, partial.open("wb") as file:
+            np.savez(file, *(t.cpu().numpy() for t in self.state), key=self.key, losses=losses)
         self._saved_at = time.monotonic()
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -16,9 +15,7 @@ from listn.model.plans import Plan, Plans, Side, plan_step
 from listn.model.rows import filled_rows
 from listn.model.seats import Seats
 from listn.model.workers import Array, Workers
-
-if TYPE_CHECKING:
-    from listn.settings import Als
+from listn.setting_types import Als
 
 RELAXATION = 1.5
 POOLED_SWEEPS = 8

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -15,9 +14,7 @@ from listn.model.fit import run_solver
 from listn.model.objective import Factors, Matrices
 from listn.model.variants import LISTN_C, LISTN_CA
 from listn.model.workers import Workers
-
-if TYPE_CHECKING:
-    from listn.settings import Model
+from listn.setting_types import Model
 
 # Steps, users, words, and the words that a user draws in a step.
 SMALL, PAPER_SIZE = (3, 600, 1500, 80), (9, 33_000, 43_000, 330)

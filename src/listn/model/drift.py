@@ -23,9 +23,8 @@ def cumulative_variation(steps: Iterable[np.ndarray], words: int) -> np.ndarray:
 
 def drift(fit: Embeddings) -> pl.DataFrame:
     """For each word, `cev`; and `shift`, the cosine distance from the first third to the last."""
-    path = cumulative_variation(
-        (fit.words(step).vectors for step in fit.steps), len(fit.vocabulary)
-    )
+    vectors = (fit.words(step).vectors for step in fit.steps)
+    path = cumulative_variation(vectors, len(fit.vocabulary))
     third = -(-len(fit.steps) // 3)
     early, late = fit.directions(fit.steps[:third]), fit.directions(fit.steps[-third:])
     return pl.DataFrame({"cev": path, "shift": 1 - (early * late).sum(axis=1)})
@@ -42,16 +41,12 @@ def shuffled_content(stream: Stream, vocabulary: Vocabulary) -> dict[str, pl.Laz
     donor = np.empty_like(at_random)
     donor[at_random] = np.argsort(user, kind="stable")
     steps = stream.posts["step"].gather(donor)
-    content = {}
+    content, lengths = {}, stream.posts["entries"].to_numpy()
     for step in steps.unique().sort():
         writer = np.where(steps == step, user, -1)
-        used = count_by_group(
-            stream.words, stream.posts["entries"].to_numpy(), words, writer, users
-        ).tocoo()
-        totals = np.bincount(writer + 1, stream.posts["tokens"], users + 1)[1:]
-        content[step] = content_cells(
-            used.row, used.col, used.data, totals[used.row], vocabulary
-        ).lazy()
+        used = count_by_group(stream.words, lengths, words, writer, users).tocoo()
+        totals = np.bincount(writer + 1, stream.posts["tokens"], users + 1)[1:][used.row]
+        content[step] = content_cells(used.row, used.col, used.data, totals, vocabulary).lazy()
     return content
 
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,11 +16,8 @@ from listn.model.objective import Factors, Matrices, Objective
 from listn.model.rows import filled_rows
 from listn.model.variants import LISTN_C, LISTN_CA, fit_settings
 from listn.model.workers import Workers
+from listn.setting_types import Model
 from listn.values import Embeddings, Vocabulary, sparse_matrix
-
-if TYPE_CHECKING:
-    from listn.settings import Model
-
 
 # With more cells than this, `als` keeps them on disk between sweeps, if it is given a place.
 MOST_CELLS_IN_MEMORY = 200_000_000

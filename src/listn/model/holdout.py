@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import torch
 from scipy import sparse
+from torch import Tensor
 
-from listn.model.loss import data_loss
 from listn.model.objective import Factors, Matrices, Objective
+from listn.model.portable import at_cells
 from listn.model.rows import Rows, filled_rows
 from listn.model.workers import Array, Workers
 
@@ -38,6 +40,19 @@ def draw_holdouts(steps: list[Matrices], seed: int) -> list[list[Holdout]]:
         [draw(matrix, [seed, number, kind]) for kind, matrix in enumerate(step)]
         for number, step in enumerate(steps)
     ]
+
+
+def data_loss(rows: Rows, users: Array, columns: Array, zero_weight: float) -> Tensor:
+    """The weighted squared error of every cell, without forming the zeros: all cells count as
+    zeros, by two Gram matrices, and the stored ones are then corrected."""
+    u, w = torch.as_tensor(users), torch.as_tensor(columns)
+    rows = Rows(*map(torch.as_tensor, vars(rows).values()))
+    # [u, b, 1] and [w, 1, c], whose dot product is the reconstruction.
+    x = torch.cat([u, torch.ones_like(u[:, :1])], 1)
+    y = torch.cat([w[:, :-1], torch.ones_like(w[:, :1]), w[:, -1:]], 1)
+    predicted = at_cells(rows, 0, 1, x, y)
+    stored = (rows.values - predicted).square() - zero_weight * predicted.square()
+    return stored.sum(dtype=torch.float64) + zero_weight * ((x.T @ x).double() * (y.T @ y)).sum()
 
 
 @dataclass(frozen=True)

@@ -183,15 +183,8 @@ def solve(
         own = x[at]
         z, target = own @ basis.inverse, penalty.beside(at, own) @ basis.to_target
         z[:, -1] = 1
-        equations = Equations(
-            system.rows.part(part),
-            y,
-            target,
-            1 - update.zero_weight,
-            basis.spread,
-            slack[at],
-            basis.metric,
-        )
+        rows, stored = system.rows.part(part), 1 - update.zero_weight
+        equations = Equations(rows, y, target, stored, basis.spread, slack[at], basis.metric)
         moved, fall = descend(equations, z, update.cg_steps)
         own += moved @ back
         x[at] = own

@@ -32,9 +32,8 @@ class Plan:
     by_column: list[Side]
 
     def to(self, workers: Workers) -> Plan:
-        return Plan(
-            *([side.to(workers) for side in part] for part in (self.by_user, self.by_column))
-        )
+        by_user = [side.to(workers) for side in self.by_user]
+        return Plan(by_user, [side.to(workers) for side in self.by_column])
 
     @property
     def cells(self) -> int:

@@ -64,13 +64,9 @@ def score_baselines(
     categories: pl.DataFrame,
 ) -> pl.DataFrame:
     count, rates = (vocabulary.words[name].to_numpy() for name in ("count", "background"))
-    used = pl.concat(
-        one.communities.with_columns(step=pl.lit(step)) for step, one in counts.items()
-    )
-    uses, totals = (
-        table.join(categories, on="community", how="left")
-        for table in (used.collect(), presence_by_step(counts))
-    )
+    used = [one.communities.with_columns(step=pl.lit(step)) for step, one in counts.items()]
+    uses = pl.concat(used).collect().join(categories, on="community", how="left")
+    totals = presence_by_step(counts).join(categories, on="community", how="left")
     tokens = float(totals["tokens"].sum())
     result = {name: f(count, tokens, tokens, rates) for name, f in MEASURES.items()}
     for suffix, level in LEVELS.items():

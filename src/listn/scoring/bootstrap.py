@@ -27,6 +27,5 @@ def nearest_seed(vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
 def score_word2vec(trained: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     seeds = seed_rows(trained["word"], known)
     likeness = nearest_seed(trained["vector"].to_numpy(), seeds)
-    return score_table(
-        trained["word"], {"baseline/word2vec-bootstrap": likeness} if len(seeds) else {}
-    )
+    scores = {"baseline/word2vec-bootstrap": likeness} if len(seeds) else {}
+    return score_table(trained["word"], scores)

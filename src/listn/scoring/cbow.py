@@ -11,16 +11,13 @@ A target's rows are all read before any is changed.
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from listn.compiled import aligned, vectorised
+from listn.setting_types import Word2vec
 from listn.simd import dot, load, padded, prefetch, store
 from listn.values import Stream
-
-if TYPE_CHECKING:
-    from listn.settings import Word2vec
 
 NEGATIVES, NOISE_POWER, SAMPLE = 5, 0.75, 1e-3
 FIRST_RATE, LAST_RATE = 0.025, 0.0001
@@ -38,11 +35,8 @@ def _thin(
     words: np.ndarray, starts: np.ndarray, chance: np.ndarray, draws: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The words that survive subsampling, and where each post's begin. AHEAD more follow."""
-    kept, bounds, count = (
-        np.zeros(len(draws) + AHEAD, np.uint32),
-        np.zeros(len(starts), np.int64),
-        0,
-    )
+    kept, bounds = np.zeros(len(draws) + AHEAD, np.uint32), np.zeros(len(starts), np.int64)
+    count = 0
     for post in range(len(starts) - 1):
         for place in range(starts[post], starts[post + 1]):
             kept[count] = words[place]

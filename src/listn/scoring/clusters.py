@@ -1,7 +1,6 @@
 """The cluster score: K-means within each step, then the best centroid over clusters and steps."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,11 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from listn.scoring.centroids import relevance
 from listn.scoring.table import score_table
+from listn.setting_types import Settings
 from listn.text.counting import indicator
 from listn.values import Embeddings, unit_length
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 
 def fit_kmeans(vectors: np.ndarray, k: int, seed: int, restarts: int = 1) -> KMeans:

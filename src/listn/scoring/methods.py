@@ -30,12 +30,8 @@ class StepView:
 
 def _best_centroid(view: StepView, by: str) -> np.ndarray | None:
     names, groups = membership(view.presence, by, view.active)
-    best = [
-        relevance(groups[start : start + GROUP_BLOCK], view.users, view.words, view.biases).max(
-            axis=0
-        )
-        for start in range(0, len(names), GROUP_BLOCK)
-    ]
+    blocks = (groups[start : start + GROUP_BLOCK] for start in range(0, len(names), GROUP_BLOCK))
+    best = [relevance(block, view.users, view.words, view.biases).max(axis=0) for block in blocks]
     return np.max(best, axis=0) if best else None
 
 

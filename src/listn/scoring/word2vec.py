@@ -3,7 +3,7 @@
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,8 @@ import pyarrow as pa
 
 from listn.messages import notice
 from listn.scoring.cbow import train_cbow
+from listn.setting_types import Word2vec
 from listn.values import Stream, Vocabulary
-
-if TYPE_CHECKING:
-    from listn.settings import Word2vec
 
 BATCH_POSTS = 100_000
 
@@ -51,10 +49,7 @@ def _by_gensim(
 
 
 def train_word2vec(
-    streams: list[Stream],
-    vocabulary: Vocabulary,
-    settings: Word2vec,
-    scratch: Path | None = None,
+    streams: list[Stream], vocabulary: Vocabulary, settings: Word2vec, scratch: Path | None = None
 ) -> pl.DataFrame:
     """word, vector."""
     counts = vocabulary.words["count"].to_numpy()

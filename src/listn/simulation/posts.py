@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from listn.periods import span
+from listn.setting_types import Simulation
 from listn.simulation.world import GROUPS, World, build_world
-
-if TYPE_CHECKING:
-    from listn.settings import Simulation
 
 FIRST_YEAR, FIRST_MONTH = 2018, 4
 BATCH_POSTS = 100_000
@@ -98,9 +95,8 @@ def _batch(
     mood = np.random.default_rng([seed, month]).lognormal(0, 0.7, len(present))
     user = _draw(rng, world.activity * mood * present + 1e-12, size)
     group = world.user_groups[user]
-    forum = (rng.random((size, 1)) > world.forum_shares(month).cumsum(axis=1)[group, :-1]).sum(
-        axis=1
-    )
+    thresholds = world.forum_shares(month).cumsum(axis=1)[group, :-1]
+    forum = (rng.random((size, 1)) > thresholds).sum(axis=1)
     # Members of one group tend to meet in the same threads.
     circle = np.where(rng.random(size) < 0.6, group, rng.integers(0, GROUPS, size))
     threads = max(size // (POSTS_PER_THREAD * GROUPS * len(world.forums)), 1)

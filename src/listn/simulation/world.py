@@ -76,11 +76,8 @@ class _Inventor:
         return new
 
     def syllables(self, count: int) -> str:
-        pairs = zip(
-            self.rng.choice(self.consonants, count),
-            self.rng.choice(self.vowels, count),
-            strict=True,
-        )
+        consonants = self.rng.choice(self.consonants, count)
+        pairs = zip(consonants, self.rng.choice(self.vowels, count), strict=True)
         return "".join(consonant + vowel for consonant, vowel in pairs)
 
     def word(self, ending: str = "") -> str:

@@ -63,23 +63,18 @@ def known_accounts(tallies: Iterable[pl.DataFrame]) -> pl.DataFrame:
         total = _summed([total, tally])
     members = int(total["inside"].sum())
     weight = min(members / max(total.height - members, 1), 1)
-    posts = (
-        (pl.col.posts * pl.when("inside").then(1.0).otherwise(weight))
-        .sum()
-        .over(account(pl.col.author))
-    )
+    weighted = pl.col.posts * pl.when("inside").then(1.0).otherwise(weight)
+    posts = weighted.sum().over(account(pl.col.author))
     total = total.with_columns(posts=pl.max_horizontal(posts, pl.col.inside.cast(pl.Float64)))
     # Beside a handle, the author is an id, which nobody types.
     names = pl.concat(
         total.select(account(pl.col.author), "posts", name=name)
         for name in (pl.coalesce("handle", "author"), pl.col.name)
     )
+    typed = pl.col.name.str.strip_chars().str.replace_all(r"^(?:/?u/|@)|\.bsky\.social$", "")
     return (
         names.drop_nulls("name")
-        .group_by(
-            "author",
-            pl.col.name.str.strip_chars().str.replace_all(r"^(?:/?u/|@)|\.bsky\.social$", ""),
-        )
+        .group_by("author", typed)
         .agg(pl.col.posts.max())
         .filter(pl.col.posts >= 0.5)
         .sort("author", "name")

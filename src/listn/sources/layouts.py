@@ -97,14 +97,8 @@ class Match:
 _YES = r"(?i)^\s*(?:true|yes|1)\s*$"
 _FLAGS = (
     *(Drop("repost", name) for name in ("fwd_from.date", "retweeted_status.id")),
-    *(
-        Drop("bot", name, _YES)
-        for name in ("is_bot", "author_is_bot", "author.is_bot", "author.bot")
-    ),
-    *(
-        Drop("repost", name, _YES)
-        for name in ("is_retweet", "is_repost", "is_reblog", "is_forward")
-    ),
+    *(Drop("bot", one, _YES) for one in ("is_bot", "author_is_bot", "author.is_bot", "author.bot")),
+    *(Drop("repost", one, _YES) for one in ("is_retweet", "is_repost", "is_reblog", "is_forward")),
 )
 
 
@@ -127,9 +121,7 @@ class _Fields:
         """A post and its replies may name a field differently, or leave it to what holds them."""
         own, above = self.present(names), self.present(ABOVE + name for name in names)
         if role in ("community", "thread"):
-            return (
-                own[:1] + above[:1] + self.present([TREE] * (role == "thread" and not own + above))
-            )
+            return own[:1] + above[:1] or self.present([TREE] * (role == "thread"))
         # From an account's or a day's list of posts. A thread's are only its first post's.
         if role in ("author", "time") and TREE not in self._spelled:
             own = own or above[:1]
@@ -156,9 +148,7 @@ def match_layout(
     if all(found.get(role) for role in ("id", "community", "thread")):
         found.pop("link", None)
     if layout.mixed and is_json:
-        unseen = (
-            role for role, names in found.items() if not names and role not in ("link", "name")
-        )
+        unseen = (role for role in found if not found[role] and role not in ("link", "name"))
         found |= {role: layout.roles[role].split()[:1] for role in unseen}
     for role, own in layout.own.items():
         usual = found.get(role, []) if own and not fields.present(own.split()) else []

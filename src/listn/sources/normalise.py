@@ -95,9 +95,8 @@ def _refuse_rounded(batch: pl.DataFrame, role: str, paths: Sequence[Path]) -> No
         return
     # One long id may end in zeros by chance, but not all of them.
     is_long = value.str.contains(_LONG_NUMBER)
-    in_full = (
-        is_long & (is_long.sum() > 1) & (value.str.contains(_ROUNDED_IN_FULL) | ~is_long).all()
-    )
+    in_full = is_long & (is_long.sum() > 1)
+    in_full &= (value.str.contains(_ROUNDED_IN_FULL) | ~is_long).all()
     if (rounded := batch.filter(value.str.contains(_ROUNDED) | in_full).drop_nulls(role)).height:
         raise InputError(
             f"{paths[rounded['file'][0]]}, line {rounded['line'][0]}: the {role} "
@@ -124,9 +123,8 @@ def _flag(match: Match) -> pl.Expr:
     reasons = []
     for drop in match.drops:
         value = _or_null(pl.nth(2 + match.wanted.index(drop.field)))
-        reasons.append(
-            pl.when(value.str.contains(drop.pattern) != drop.unless).then(pl.lit(drop.reason))
-        )
+        applies = value.str.contains(drop.pattern) != drop.unless
+        reasons.append(pl.when(applies).then(pl.lit(drop.reason)))
     return pl.coalesce(*reasons, pl.lit(None, pl.String))
 
 
@@ -181,11 +179,8 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str, anonymous: str) -> pl
     elif match.layout.mixed:
         elsewhere = pl.col.thread.str.strip_prefix("t3_") != pl.col.id.str.strip_prefix("t3_")
         title = pl.when(~elsewhere.fill_null(False)).then(title)
+    batch = batch.with_columns(title=title, text=body, author=account(pl.col.author))
     batch = batch.with_columns(
-        title=title,
-        text=body,
-        author=account(pl.col.author),
-    ).with_columns(
         removed=pl.col.text.str.contains(_REMOVED_TEXT).fill_null(False),
         opens=pl.col.title.is_not_null(),
     )
@@ -208,12 +203,9 @@ def to_posts(batch: pl.LazyFrame, match: Match, bots: str, anonymous: str) -> pl
         .then(pl.lit(PROFILES))
         .otherwise("community"),
     )
-    is_nameless = pl.col.author.str.contains(_ANONYMOUS) | (
-        (pl.col.author == "") & match.layout.is_board
-    )
-    follows_threads = "thread" in match.fields and match.fields["thread"] == match.fields.get(
-        "author"
-    )
+    is_nameless = pl.col.author.str.contains(_ANONYMOUS)
+    is_nameless |= (pl.col.author == "") & match.layout.is_board
+    follows_threads = match.fields.get("thread", ()) == match.fields.get("author")
     if match.layout.is_board or anonymous == "thread" or follows_threads:
         batch = batch.with_columns(text=_with_greentext_as_own(pl.col.text))
     if anonymous == "thread":

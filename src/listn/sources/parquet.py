@@ -20,12 +20,8 @@ MOST_PACKING = 1000
 @contextmanager
 def _open(path: Path, coded: list[str] | None = None) -> Iterator[pq.ParquetFile]:
     try:
-        with (
-            unpacked(path) as whole,
-            pq.ParquetFile(
-                whole, pre_buffer=False, buffer_size=2**20, read_dictionary=coded
-            ) as file,
-        ):
+        options = {"pre_buffer": False, "buffer_size": 2**20, "read_dictionary": coded}
+        with unpacked(path) as whole, pq.ParquetFile(whole, **options) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
         raise damaged(path, error) from None
@@ -57,13 +53,12 @@ def _record_bytes(coded: pq.ParquetFile, group: int, fields: list[str]) -> int:
     chunks = [metadata.column(number) for number in range(metadata.num_columns)]
     largest = 1
     for chunk in (chunk for chunk in chunks if chunk.path_in_schema in fields):
-        largest = max(largest, chunk.total_uncompressed_size // metadata.num_rows)
+        size = chunk.total_uncompressed_size
+        largest = max(largest, size // metadata.num_rows)
         # A few huge values among many small ones hide from the mean, but not from this.
-        if chunk.total_uncompressed_size > max(
-            2 * MOST_BYTES, MOST_PACKING * chunk.total_compressed_size
-        ):
-            return chunk.total_uncompressed_size
-        may_be_long = chunk.total_uncompressed_size > MOST_BYTES // MOST_ROWS
+        if size > max(2 * MOST_BYTES, MOST_PACKING * chunk.total_compressed_size):
+            return size
+        may_be_long = size > MOST_BYTES // MOST_ROWS
         if chunk.has_dictionary_page and may_be_long and largest <= MAX_RECORD_BYTES:
             first = next(coded.iter_batches(1, [group], [chunk.path_in_schema]))
             column = _flattened(pa.Table.from_batches([first])).column(0).chunk(0)

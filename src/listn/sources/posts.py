@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,27 +14,19 @@ import polars as pl
 from listn.machine import ahead
 from listn.messages import InputError, listing, log, notice
 from listn.periods import span
+from listn.setting_types import Corpus
 from listn.sources.accounts import AccountTally
 from listn.sources.archives import is_file, on_disk
 from listn.sources.formats import companion_of, field_key, uncompressed
 from listn.sources.frames import TABLE, table_records
 from listn.sources.layouts import ABOVE, EITHER, FILE, FOLDER, REQUIRED, Match, match_layout
-from listn.sources.normalise import (
-    bot_pattern,
-    community_names,
-    convokit_threads,
-    place,
-    to_posts,
-)
+from listn.sources.normalise import bot_pattern, community_names, convokit_threads, place, to_posts
 from listn.sources.platforms import GENERAL, LAYOUTS
 from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, Records, open_records, rebatch
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.times import TimeReader
 from listn.store.whole import checksum
 from listn.values import Tally, conform
-
-if TYPE_CHECKING:
-    from listn.settings import Corpus
 
 POSTS = {
     "record": pl.UInt32,
@@ -81,9 +73,8 @@ class PostReader:
         self.columns: dict[Any, str] = corpus.columns
         names = (line.strip() for line in read_lines(bots, Encoding()))
         self.bots = bot_pattern([name for name in names if name and not name.startswith("#")])
-        self.allowances = [
-            Allowance(path, corpus.bad_records, "corpus.bad_records") for path in self.paths
-        ]
+        most = corpus.bad_records
+        self.allowances = [Allowance(path, most, "corpus.bad_records") for path in self.paths]
         self.accounts = AccountTally()
         self.dropped: Counter[str] = Counter()
         self.declared_bots: Counter[str] = Counter()
@@ -97,9 +88,8 @@ class PostReader:
         if self._table is not None:
             return table_records(self._table)
         encoding = Encoding(self.corpus.encoding, "corpus.encoding")
-        return open_records(
-            self.paths[file], encoding, self.allowances[file], self.columns, self.required
-        )
+        allowance = self.allowances[file]
+        return open_records(allowance.path, encoding, allowance, self.columns, self.required)
 
     def _recognise(self, path: Path, records: Records) -> Match:
         if (fields := tuple(records.fields)) in self.matches:
@@ -154,9 +144,8 @@ class PostReader:
                 frame.insert_column(0, pl.Series("file", np.full(frame.height, file, np.uint32)))
                 for number, (column, name) in enumerate(wanted.items()):
                     if name in of_path:
-                        frame.insert_column(
-                            2 + number, pl.Series(column, [of_path[name]] * frame.height)
-                        )
+                        repeated = pl.Series(column, [of_path[name]] * frame.height)
+                        frame.insert_column(2 + number, repeated)
                 yield kind, frame
                 if records.people:
                     self.accounts.add_listed(records.people)
@@ -217,9 +206,8 @@ class PostReader:
             inside = pl.col.community.is_in(self.communities) if self.communities else pl.lit(True)
             self.accounts.add(batch.select("author", "handle", "name", inside=inside))
             batch = self._without("flag", self._keep(batch, inside, "other_community"))
-            batch = self._without(
-                "reason", self._as_posts(self._in_range(batch, kind), kind).collect()
-            )
+            posts = self._as_posts(self._in_range(batch, kind), kind)
+            batch = self._without("reason", posts.collect())
             yield conform(batch.with_row_index("record", self.kept), POSTS)
             self.kept += batch.height
         self.dropped["malformed"] = sum(allowance.used for allowance in self.allowances)
@@ -238,19 +226,15 @@ class PostReader:
         seconds, faults = times.read(batch["time"])
         is_stray = 2 * seconds.null_count() <= batch.height
         for row, cause in faults:
-            self.allowances[batch["file"][row]].spend(
-                batch["line"][row], cause, is_stray and "date_order" not in cause
-            )
+            allowance = self.allowances[batch["file"][row]]
+            allowance.spend(batch["line"][row], cause, is_stray and "date_order" not in cause)
             # The allowance counts it; it must not also count as a post with no time.
             self.dropped["no_time"] -= 1
         return seconds
 
     def _in_range(self, batch: pl.DataFrame, kind: _Kind) -> pl.DataFrame:
-        batch = self._keep(
-            batch.with_columns(time=self._seconds(batch, kind)),
-            pl.col.time.is_not_null(),
-            "no_time",
-        )
+        batch = batch.with_columns(time=self._seconds(batch, kind))
+        batch = self._keep(batch, pl.col.time.is_not_null(), "no_time")
         if self.start:
             batch = self._keep(batch, pl.col.time >= span(self.start)[0], "outside_dates")
         if self.end:

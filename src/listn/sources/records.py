@@ -69,9 +69,8 @@ def _json_records(path: Path, opening: bytes, columns: Wanted, allowance: Allowa
 
     def batches(wanted: Wanted) -> Iterator[pl.DataFrame]:
         for lines, values in file.blocks(list(wanted.values())):
-            yield _frame(
-                lines, {name: text_series(path, one, values(one)) for name, one in wanted.items()}
-            )
+            texts = {name: text_series(path, one, values(one)) for name, one in wanted.items()}
+            yield _frame(lines, texts)
 
     return Records(
         file.fields, batches, is_json=True, people=file.finder.people, of_replies=file.of_replies
@@ -99,15 +98,12 @@ def open_records(
         refuse_by_content(path, opening := opening_of(path))
         if kind == "json" or is_json(opening):
             return _json_records(path, opening, columns, allowance)
-    header = (
-        find_header(
-            path,
-            encoding,
-            lambda names: not match_layout(names, columns, LAYOUTS).missing(required),
-        )
-        or _headerless(path, encoding)
-        or widest_row(path, encoding)
-    )
+
+    def is_header(names: list[str]) -> bool:
+        return not match_layout(names, columns, LAYOUTS).missing(required)
+
+    found = find_header(path, encoding, is_header) or _headerless(path, encoding)
+    header = found or widest_row(path, encoding)
     return Records(
         header.names,
         lambda wanted: _table_batches(path, header, wanted, encoding, allowance),
@@ -182,9 +178,8 @@ def _table_batches(
                 break
         if not block:
             return
-        yield _frame(
-            lines, {name: pl.Series(map(get, block), dtype=pl.String) for name, get in pick.items()}
-        )
+        texts = {name: pl.Series(map(get, block), dtype=pl.String) for name, get in pick.items()}
+        yield _frame(lines, texts)
 
 
 def rebatch(frames: Iterator[pl.DataFrame], rows: int, size: int) -> Iterator[pl.DataFrame]:

@@ -100,11 +100,8 @@ def opening_rows(path: Path, encoding: Encoding) -> Iterator[Header]:
 def find_header(
     path: Path, encoding: Encoding, is_header: Callable[[list[str]], bool]
 ) -> Header | None:
-    found = (
-        row
-        for row in opening_rows(path, encoding)
-        if is_header([field_key(name) for name in row.names])
-    )
+    rows = opening_rows(path, encoding)
+    found = (row for row in rows if is_header([field_key(name) for name in row.names]))
     header = next(found, None)
     tabs = {row.part for row in found} if container(path) == "xlsx" else set()
     if header and tabs - {header.part}:

@@ -20,10 +20,7 @@ def position(keys: list[str], names: Sequence[str]) -> int | None:
 
 
 def locate(
-    path: Path,
-    columns: Columns,
-    encoding: Encoding,
-    is_value: Callable[[str], bool] | None = None,
+    path: Path, columns: Columns, encoding: Encoding, is_value: Callable[[str], bool] | None = None
 ) -> tuple[Header, list[int]] | None:
     """The header and the place of each column.
 
@@ -45,10 +42,7 @@ def locate(
 
 
 def read_table(
-    path: Path,
-    columns: Columns,
-    encoding: Encoding,
-    is_value: Callable[[str], bool] | None = None,
+    path: Path, columns: Columns, encoding: Encoding, is_value: Callable[[str], bool] | None = None
 ) -> Iterator[Row]:
     """Each row's line and its cells, trimmed, in the order of `columns`."""
     if container(path) == "parquet":

@@ -53,21 +53,15 @@ class TimeReader:
             blank=pl.col.text.is_in(_NO_TIME),
             rounded=pl.col.text.str.contains(r"^\d(?:[.,]\d{1,8})?e\+?\d+$"),
         )
-        frame = frame.with_columns(
-            day=pl.when(pl.col.number.is_null() & ~pl.col.blank & ~pl.col.rounded).then(
-                pl.col.text.str.replace(_CLOCK, " ").str.strip_chars(" ,")
-            )
-        )
+        is_written = pl.col.number.is_null() & ~pl.col.blank & ~pl.col.rounded
+        without_clock = pl.col.text.str.replace(_CLOCK, " ").str.strip_chars(" ,")
+        frame = frame.with_columns(day=pl.when(is_written).then(without_clock))
         days, causes = self._days(frame["day"].drop_nulls().unique(maintain_order=True).to_list())
         written = pl.col.day.replace_strict(days, default=None, return_dtype=pl.Int64) * 86_400
-        seconds = pl.coalesce(
-            _from_number(self.day_zero or date(1899, 12, 30)), written + _clock_seconds()
-        )
-        frame = frame.with_columns(
-            seconds=pl.when(~pl.col.rounded & seconds.is_between(-86_400, _LAST_SECOND)).then(
-                seconds
-            )
-        )
+        numbered = _from_number(self.day_zero or date(1899, 12, 30))
+        seconds = pl.coalesce(numbered, written + _clock_seconds())
+        is_sound = ~pl.col.rounded & seconds.is_between(-86_400, _LAST_SECOND)
+        frame = frame.with_columns(seconds=pl.when(is_sound).then(seconds))
         faulty = frame.with_row_index().filter(pl.col.seconds.is_null() & ~pl.col.blank)
 
         def faults() -> Iterator[tuple[int, str]]:
@@ -167,9 +161,7 @@ def _clock_seconds() -> pl.Expr:
         return clock.field(name).cast(pl.Int64).fill_null(0)
 
     half = clock.field("half")
-    hour = (
-        pl.when(half.is_null()).then(part("hour")).otherwise(part("hour") % 12 + 12 * (half == "p"))
-    )
+    hour = pl.coalesce(part("hour") % 12 + 12 * (half == "p"), part("hour"))
     zone = (part("zone_hour") * 60 + part("zone_minute")) * 60
     offset = pl.when(clock.field("sign") == "-").then(-zone).otherwise(zone)
     valid = (part("hour") <= 24) & (part("minute") < 60) & (part("second") <= 60)

@@ -19,9 +19,8 @@ SETTINGS, RECORD = PROVENANCE / "config.yaml", PROVENANCE / "run.json"
 def read_provenance(root: Path) -> tuple[dict[str, Any], list[str]]:
     """The settings, and the names of the sources in order."""
     posts = json.loads((root / RECORD).read_bytes())["posts"]
-    return yaml.safe_load((root / SETTINGS).read_bytes()), [
-        Path(path).parent.name for path in posts
-    ]
+    sources = [Path(path).parent.name for path in posts]
+    return yaml.safe_load((root / SETTINGS).read_bytes()), sources
 
 
 def write_provenance(
@@ -33,15 +32,12 @@ def write_provenance(
     finished: bool = True,
 ) -> None:
     # Jobs that did not need to run again keep the versions that they ran with.
-    earlier = (
-        json.loads((root / RECORD).read_bytes())["versions"] if (root / RECORD).exists() else {}
-    )
+    earlier = json.loads((root / RECORD).read_bytes()) if (root / RECORD).exists() else {}
+    own = {"listn": __version__, "python": platform.python_version()}
     record = {
         "finished": datetime.now(UTC).isoformat(timespec="seconds") if finished else None,
         "command": sys.argv[1:],
-        "versions": earlier
-        | {"listn": __version__, "python": platform.python_version()}
-        | versions,
+        "versions": earlier.get("versions", {}) | own | versions,
         "inputs": checksums,
         "posts": [POSTS.format(source=name) for name in sources],
     }

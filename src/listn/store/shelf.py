@@ -2,17 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
+from listn import values
 from listn.model.variants import LISTN_C
+from listn.setting_types import Settings
 from listn.store import slots
 from listn.store.paths import folder_of
-from listn.values import Explored, Lexicon, Searchable, StepTokens, Stream, Tokens, presence_by_step
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 
 class Shelf(ABC):
@@ -46,16 +44,16 @@ class Shelf(ABC):
     def posts(self) -> list[pl.LazyFrame]:
         return self.each_source(slots.POSTS)
 
-    def step_tokens(self, step: str) -> StepTokens:
+    def step_tokens(self, step: str) -> values.StepTokens:
         return self.get(slots.PHRASED if self.settings.phrases else slots.TOKENS, step=step)
 
-    def tokens(self) -> list[StepTokens]:
+    def tokens(self) -> list[values.StepTokens]:
         return [self.step_tokens(step) for step in self.step_names()]
 
-    def stream(self) -> Stream:
-        return Stream.join(self.step_names(), lambda step: self.get(slots.STREAM, step=step))
+    def stream(self) -> values.Stream:
+        return values.Stream.join(self.step_names(), lambda step: self.get(slots.STREAM, step=step))
 
-    def searchable(self, terms: list[str]) -> Iterator[Searchable]:
+    def searchable(self, terms: list[str]) -> Iterator[values.Searchable]:
         """The vocabulary's stream is far quicker to read, and serves where it holds the terms."""
         vocabulary = self.get(slots.VOCABULARY)
         words = vocabulary.words["word"]
@@ -64,20 +62,25 @@ class Shelf(ABC):
             if in_vocabulary:
                 stream = self.get(slots.STREAM, step=name)
                 lengths, posts = stream.posts["entries"].to_numpy(), stream.posts
-                yield Searchable(name, Tokens(words, stream.words, lengths, pl.DataFrame()), posts)
+                yield values.Searchable(
+                    name, values.Tokens(words, stream.words, lengths, pl.DataFrame()), posts
+                )
             else:
                 step = self.step_tokens(name)
                 posts = step.posts.collect().with_columns(user=vocabulary.writers(step))
-                yield Searchable(name, step.stream(), posts)
+                yield values.Searchable(name, step.stream(), posts)
+
+    def fit(self, model: str = LISTN_C) -> values.Embeddings:
+        return self.get(slots.EMBEDDINGS, model=model)
 
     def presence(self) -> pl.DataFrame:
-        return presence_by_step(self.each_step(slots.COUNTS))
+        return values.presence_by_step(self.each_step(slots.COUNTS))
 
     def content(self) -> dict[str, pl.LazyFrame]:
         return {step: counts.content for step, counts in self.each_step(slots.COUNTS).items()}
 
-    def explored(self, lexicon: Lexicon) -> Explored:
-        return Explored(
+    def explored(self, lexicon: values.Lexicon) -> values.Explored:
+        return values.Explored(
             lexicon,
             self.get(slots.SIGNALS),
             self.get(slots.SUBGROUPS),
@@ -86,5 +89,5 @@ class Shelf(ABC):
             self.presence(),
             self.get(slots.CENSUS),
             self.get(slots.VOCABULARY),
-            self.get(slots.EMBEDDINGS, model=LISTN_C),
+            self.fit(),
         )

@@ -1,8 +1,8 @@
 """Each value of a study: its type, its place, and how it is loaded and saved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, get_type_hints
 
 import polars as pl
 
@@ -12,6 +12,8 @@ from listn.store import paths
 from listn.store.formats import POSTS_ROW_GROUP, Folder
 
 EMBEDDINGS_FORMAT = 1
+FOR_CENSUS, FOR_WORDS = paths.CENSUS["summary"], paths.VOCABULARY["shared"]
+FOR_LEXICON, FOR_SCORES = paths.LEXICON["shared"], paths.SCORES["mean"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class Slot[T]:
 
     path: str
     # The result that this is made for. Without that, it may be left from other settings.
-    target: str = paths.SCORES["mean"]
+    target: str = FOR_SCORES
 
     def __reduce__(self) -> str:
         """A slot is pickled by its name, so that a copied study still finds its values."""
@@ -28,7 +30,7 @@ class Slot[T]:
 
     def target_for(self, where: Mapping[str, object]) -> str:
         # The lexicon needs only one of the two models.
-        return paths.SCORES["mean"] if where.get("model") == "listn-ca" else self.target
+        return FOR_SCORES if where.get("model") == "listn-ca" else self.target
 
     def load(self, folder: Folder, **where: object) -> T:
         return folder.read(self.path.format(**where))
@@ -52,36 +54,23 @@ class Posts(Large):
 class Parts[T](Slot[T]):
     """A dataclass with a file for each part. Parts that are its properties are only written."""
 
-    def __init__(
-        self,
-        kind: type[T],
-        files: str | Mapping[str, str],
-        target: str = paths.SCORES["mean"],
-        large: tuple[str, ...] = (),
-    ) -> None:
+    def __init__(self, kind: type[T], files: str | Mapping[str, str], target: str) -> None:
         """`files` may be a folder, which then holds a table for each field, and a `tally`."""
-        self.kind, self.large = kind, large
-        self.fields = [field.name for field in fields(kind)]  # type: ignore[arg-type]
         super().__init__(files if isinstance(files, str) else next(iter(files.values())), target)
-        self.files = (
-            files
-            if not isinstance(files, str)
-            else {
-                name: f"{files}/{name}.{'json' if name == 'tally' else 'parquet'}"
-                for name in self.fields
-            }
-        )
+        self.kind, self.types = kind, get_type_hints(kind)
+        inside = {name: f"{files}/{name}.parquet" for name in self.types}
+        inside |= {"tally": f"{files}/tally.json"} if "tally" in inside else {}
+        self.files = inside if isinstance(files, str) else files
 
     def load(self, folder: Folder, **where: object) -> T:
-        def part(name: str, path: str) -> Any:
-            if name in self.large:
+        def part(name: str) -> Any:
+            path = self.files[name].format(**where)
+            if self.types[name] is pl.LazyFrame:
                 return folder.scan(path)
             # The first release kept no facts beside its tables.
             return {} if path.endswith(".json") and not folder.has(path) else folder.read(path)
 
-        return self.kind(
-            **{name: part(name, self.files[name].format(**where)) for name in self.fields}
-        )
+        return self.kind(*map(part, self.types))
 
     def save(self, folder: Folder, value: T, **where: object) -> None:
         for name, path in self.files.items():
@@ -106,20 +95,17 @@ class Fit(Slot[values.Embeddings]):
 
 
 Table = Slot[pl.DataFrame]
-FOR_CENSUS, FOR_WORDS = paths.CENSUS["summary"], paths.VOCABULARY["shared"]
-FOR_LEXICON = paths.LEXICON["shared"]
-_STREAMS = ("posts", "tokens", "usage")
 
 POSTS = Posts(paths.POSTS, FOR_CENSUS)
-TALLY = Parts(values.Tally, paths.TALLY, FOR_CENSUS, ("accounts",))
-CENSUS = Parts(values.Census, paths.CENSUS, FOR_CENSUS, ("accounts", "excluded"))
+TALLY = Parts(values.Tally, paths.TALLY, FOR_CENSUS)
+CENSUS = Parts(values.Census, paths.CENSUS, FOR_CENSUS)
 BACKGROUND = Parts(values.Background, paths.BACKGROUND, FOR_WORDS)
 LANGUAGES: Table = Slot(paths.LANGUAGES, FOR_WORDS)
-TOKENS = Parts(values.StepTokens, paths.TOKENS, FOR_WORDS, _STREAMS)
+TOKENS = Parts(values.StepTokens, paths.TOKENS, FOR_WORDS)
 PHRASES: Table = Slot(paths.PHRASES, FOR_WORDS)
-PHRASED = Parts(values.StepTokens, paths.PHRASED, FOR_WORDS, _STREAMS)
-VOCABULARY = Parts(values.Vocabulary, paths.VOCABULARY, FOR_WORDS, ("left_out",))
-COUNTS = Parts(values.Counts, paths.COUNTS, FOR_LEXICON, ("content", "communities"))
+PHRASED = Parts(values.StepTokens, paths.PHRASED, FOR_WORDS)
+VOCABULARY = Parts(values.Vocabulary, paths.VOCABULARY, FOR_WORDS)
+COUNTS = Parts(values.Counts, paths.COUNTS, FOR_LEXICON)
 STREAM = Parts(values.Stream, paths.STREAM, FOR_LEXICON)
 ADJACENCY = Large(paths.ADJACENCY)
 
@@ -131,12 +117,11 @@ LABELS = Parts(values.Labels, paths.LABELS, FOR_LEXICON)
 SAMPLE: Table = Slot(paths.SAMPLE)
 
 EMBEDDINGS = Fit(paths.EMBEDDINGS, FOR_LEXICON)
-WORD2VEC: Table = Slot(paths.WORD2VEC)
 BASELINE_SCORES: Table = Slot(paths.BASELINE_SCORES)
 SIGNALS: Table = Slot(paths.SIGNALS, FOR_LEXICON)
 RANKING: Table = Slot(paths.RANKING, FOR_LEXICON)
-SCORES = Parts(values.Scores, paths.SCORES)
-SUBGROUPS = Parts(values.Subgroups, paths.SUBGROUPS, FOR_LEXICON, ("usage",))
+SCORES = Parts(values.Scores, paths.SCORES, FOR_SCORES)
+SUBGROUPS = Parts(values.Subgroups, paths.SUBGROUPS, FOR_LEXICON)
 SPEAKERS = Parts(values.Speakers, paths.SPEAKERS, FOR_LEXICON)
 TRENDS = Parts(values.Trends, paths.TRENDS, FOR_LEXICON)
 SUBGROUP_TABLE: Table = Slot(paths.SUBGROUP_TABLE, FOR_LEXICON)

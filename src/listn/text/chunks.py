@@ -58,19 +58,14 @@ def split_chunks(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
     bounds = np.frombuffer(array.buffers()[1], np.int64)[array.offset :][: len(array) + 1]
     text = np.frombuffer(array.buffers()[2] or b"", np.uint8)
     # Pages that are never written cost nothing.
-    most, bits, spans = (
-        2 * len(text) + len(array) + 1,
-        max(len(text).bit_length() - 6, 8),
-        np.zeros(0),
-    )
+    most = 2 * len(text) + len(array) + 1
+    bits, spans = max(len(text).bit_length() - 6, 8), np.zeros(0)
     while not len(spans):
         codes, ends, spans = _number_chunks(text, bounds, most, bits)
         bits += 2
     # Spans come in order, so they and the gaps between them are an array over the same bytes.
     edges = np.append(spans.ravel(), len(text))
-    pieces = pa.LargeStringArray.from_buffers(
-        len(edges) - 1, pa.py_buffer(edges), pa.py_buffer(text)
-    )
+    pieces = pa.LargeStringArray.from_buffers(len(edges) - 1, *map(pa.py_buffer, (edges, text)))
     chunks = pl.Series(pieces.take(pl.int_range(0, len(pieces), 2, eager=True).to_arrow()))
     return chunks.scatter(0, chr(_STOP)), codes, ends
 

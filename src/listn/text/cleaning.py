@@ -50,16 +50,8 @@ _MAIL: Rules = [
     (r"\n_{20,}\r?\n.*mailing list(?s:.*)|\n--\r?(?:\n.{1,72}){1,4}\s*\z", ""),
 ]
 _MAY_HOLD_MAIL = ["\n--", "----", "\n____", "\n- --", "\nFrom: ", "\nSent from", "Quoting ", "> ["]
-_MAY_HOLD_MAIL += [
-    "wrote:",
-    "wrote on",
-    "writes:",
-    "schrieb",
-    "schreef",
-    "a écrit",
-    "escribió",
-    "ha scritto",
-]
+_MAY_HOLD_MAIL += ["wrote:", "wrote on", "writes:"]
+_MAY_HOLD_MAIL += ["schrieb", "schreef", "a écrit", "escribió", "ha scritto"]
 _FENCED: Rules = [(r"(?s)````.*?````|```.*?```|~~~\w*\r?\n.*?~~~", " ")]
 _MARKDOWN_BLOCKS: Rules = [
     (_QUOTED, " "),
@@ -128,14 +120,8 @@ def _unescape(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(r"&(?:amp;)+", "&")
     # A workbook's codes for control characters outlive its conversion to other formats.
     texts = texts.str.replace_all(r"_x00[01][0-9A-Fa-f]_", " ")
-    found = (
-        texts.str.extract_all(r"&#?[0-9A-Za-z]{1,30};")
-        .explode(empty_as_null=False)
-        .drop_nulls()
-        .unique()
-    )
-    entities = found.to_list()
-    if not entities:
+    found = texts.str.extract_all(r"&#?[0-9A-Za-z]{1,30};").explode(empty_as_null=False)
+    if not (entities := found.drop_nulls().unique().to_list()):
         return texts
     return texts.str.replace_many(entities, [html.unescape(entity) for entity in entities])
 
@@ -157,12 +143,9 @@ def clean_blocks(texts: pl.Series, markdown: bool) -> pl.Series:
         marked = _apply(marked, _FENCED * markdown)
         is_page = marked.str.contains(HTML_PAGE)
         marked = _unescape(_where(marked, is_page, _parsed))
-        marked = _where(
-            marked, marked.str.contains(BBCODE_TAG), lambda coded: map(from_bbcode, coded)
-        )
-        marked = _where(
-            marked, marked.str.contains_any(_MAY_HOLD_MAIL), lambda mail: _apply(mail, _MAIL)
-        )
+        marked = _where(marked, marked.str.contains(BBCODE_TAG), partial(map, from_bbcode))
+        may_be_mail = marked.str.contains_any(_MAY_HOLD_MAIL)
+        marked = _where(marked, may_be_mail, lambda mail: _apply(mail, _MAIL))
         marked = _apply(marked, _MARKDOWN_BLOCKS * markdown)
         return _apply(_where(marked, marked.str.contains(HTML_TAG) & ~is_page, stray_tags), _LINKS)
 

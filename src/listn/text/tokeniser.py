@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow.compute as pc
 
+from listn.setting_types import Settings
 from listn.text.chunks import expand_chunks, split_chunks
 from listn.text.cleaning import clean, clean_blocks, clean_chunks
 from listn.text.name_keys import JOINED_NAME, name_key
 from listn.values import Tokens
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 # Stands between two words that punctuation parts, when phrases are wanted.
 BOUNDARY = "."

@@ -85,12 +85,8 @@ def _by_cluster(
     for post in range(len(sides)):
         if sides[post] >= 0:
             row = rows[places[post]]
-            row[0], row[1], row[2], row[3] = (
-                starts[post],
-                starts[post + 1],
-                tokens[post],
-                clusters[post],
-            )
+            row[0], row[1] = starts[post], starts[post + 1]
+            row[2], row[3] = tokens[post], clusters[post]
     return rows, next_of_side[:-1]
 
 

@@ -7,7 +7,6 @@ each member's posts are dealt into two halves: groups found in one must show in 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -18,6 +17,7 @@ from sklearn.utils.extmath import randomized_svd
 from listn.messages import notice
 from listn.scoring.centroids import membership, relevance
 from listn.scoring.clusters import fit_kmeans
+from listn.setting_types import Settings
 from listn.text.counting import count_by_group, indicator
 from listn.values import (
     Counts,
@@ -31,9 +31,6 @@ from listn.values import (
     sparse_matrix,
     unit_length,
 )
-
-if TYPE_CHECKING:
-    from listn.settings import Settings
 
 TOTALS = {"step": pl.String, "subgroup": pl.Int32, "members": pl.Int64, "tokens": pl.Int64}
 USAGE = {
