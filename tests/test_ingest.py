@@ -13,6 +13,7 @@ import pytest
 
 from listn.messages import InputError
 from listn.sources import json_records
+from listn.sources.nesting import REPLY_KEYS
 from listn.sources.streams import MAX_RECORD_BYTES, Allowance, zstd
 from support import APRIL, comment, ndjson, read_corpus
 
@@ -306,3 +307,18 @@ def test_records_keep_their_lines_however_blocks_fall(tmp_path, monkeypatch, see
         for pair in zip(at, column("body"), strict=True)
     ]
     assert found == [(n, f"line {n}") for n, line in enumerate(lines, 1) if line]
+
+
+@pytest.mark.parametrize(
+    ("fields", "key"),
+    [*(({}, key) for key in REPLY_KEYS), *(({"score": 1}, key) for key in ("replies", "comments"))],
+)
+def test_replies_that_first_come_late_in_a_flat_file_are_read(tmp_path, monkeypatch, fields, key):
+    monkeypatch.setattr(json_records, "SAMPLE_RECORDS", 5)
+    post = {"author": "potter", "created_utc": APRIL, "subreddit": "pots", "body": "a"} | fields
+    records = [*[post] * 20, post | {key: [post | {"body": "nested"}]}]
+    path = tmp_path / "posts.ndjson"
+    path.write_text("\n".join(map(json.dumps, records)))
+    file = json_records.JsonFile(path, b"{", {}, Allowance(path))
+    texts = [text for _, column in file.blocks(["body"]) for text in column("body")]
+    assert texts == [*"a" * 21, "nested"]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -44,6 +45,10 @@ def in_memory(batches: Iterable[pl.DataFrame]) -> pl.LazyFrame:
     return pl.concat(batches).lazy()
 
 
+def _checksums(files: list[Path]) -> dict[str, str]:
+    return {str(path): checksum(path) for path in dict.fromkeys(map(on_disk, files))}
+
+
 @dataclass(frozen=True)
 class _Kind:
     """Files of one kind are handled together, so that thousands of small ones cost little."""
@@ -69,7 +74,8 @@ class PostReader:
         self.communities = community_names(corpus.communities) if filtered else []
         self.start, self.end = (corpus.start, corpus.end) if filtered else (None, None)
         self._table: Any = None if isinstance(source, list) else source
-        self.paths: list[Path] = source if isinstance(source, list) else [TABLE]
+        self._files: list[Path] = source if isinstance(source, list) else []
+        self.paths = self._files or [TABLE]
         self.columns: dict[Any, str] = corpus.columns
         names = (line.strip() for line in read_lines(bots, Encoding()))
         self.bots = bot_pattern([name for name in names if name and not name.startswith("#")])
@@ -184,6 +190,10 @@ class PostReader:
         return convokit_threads(self.paths[0])
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
+        # The files are hashed while they are read, and so come from the disk only once.
+        pool = ThreadPoolExecutor(1)
+        self._checksums = pool.submit(_checksums, self._files)
+        pool.shutdown(wait=False)
         yield pl.DataFrame(schema=POSTS)
         month = pl.from_epoch("time").dt.truncate("1mo").alias("month")
         for batch in rebatch(self.batches(), 4 * BATCH_RECORDS, 2 * BATCH_BYTES):
@@ -247,13 +257,13 @@ class PostReader:
         return {role: name for role, name in self.columns.items() if role not in chosen}
 
     def tally(self) -> Tally:
-        matches, files = set(self.matches.values()), self.paths if self._table is None else []
+        matches = set(self.matches.values())
         if any(match.layout.name == "Slack" for match in matches):
-            for users in filter(is_file, filter(None, set(map(companion_of, files)))):
+            for users in filter(is_file, filter(None, set(map(companion_of, self._files)))):
                 self.accounts.add_file(users)
         facts = {
             "path": str(self.paths[0]),
-            "checksums": {str(path): checksum(path) for path in dict.fromkeys(map(on_disk, files))},
+            "checksums": self._checksums.result(),
             "layouts": sorted({match.layout.name for match in matches}),
             "holds_edits": all(match.holds_edits for match in matches),
             "named_after": any({FILE, FOLDER} & {*match.wanted} for match in matches),
