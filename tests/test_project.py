@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from listn import settings_text
 from listn.inputs import Inputs
 from listn.launch.command import snakemake_arguments
-from listn.launch.fingerprint import PACKAGE, Fingerprints, imported, running_tree
+from listn.launch.fingerprint import PACKAGE, Code, Fingerprints
 from listn.messages import InputError
 from listn.settings import validated
 from support import ROOT
@@ -68,8 +68,8 @@ def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch():
     assert len(RULES) == len(list(ROOT.glob("workflow/scripts/[a-z]*.py")))
     for env, script in RULES:
         files = {*shared, *fingerprints.files_needed(ROOT / "workflow" / script)}
-        trees = (running_tree(path) for path in files if path.suffix == ".py")
-        used = {name.partition(".")[0] for tree in trees for name in imported(tree)}
+        codes = (Code(path) for path in files if path.suffix == ".py")
+        used = {name.partition(".")[0] for code in codes for name in code.imports}
         used -= {"listn", "_job", *sys.stdlib_module_names}
         available = conda_pins("fit" if env == "FIT_ENV" else "base")
         assert {IMPORT_NAMES.get(name, name) for name in used} <= available.keys(), script
@@ -78,7 +78,7 @@ def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch():
 def test_imports_flow_one_way_and_stages_know_no_path():
     for number, layer in enumerate(LAYERS[:-1]):
         for path in (PACKAGE / layer).glob("*.py"):
-            names = [name for name in imported(running_tree(path)) if name.startswith("listn.")]
+            names = [name for name in Code(path).imports if name.startswith("listn.")]
             assert not {name.split(".")[1] for name in names} & set(LAYERS[number + 1 :]), path
             stored = [name for name in names if name.startswith("listn.store")]
             assert all(name.startswith("listn.store.whole") for name in stored), path

@@ -104,6 +104,17 @@ def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
     _side_by_side(*(partial(study.get, slot, step=step) for step in study.step_names()))
 
 
+def _read_posts_and_background(study: Study) -> None:
+    """Either may be long, and only wordfreq's background is known to be short."""
+    if study.inputs.table("background"):
+        study.posts(), study.get(slots.LANGUAGES)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        languages = pool.submit(study.get, slots.LANGUAGES)
+        study.get(slots.CENSUS)
+    languages.result()
+
+
 def make_lexicon(study: Study) -> None:
     """Stage by stage, with the user's small tables first, so that a fault in one shows at once."""
     if study.settings.model.device == "cuda":
@@ -111,9 +122,8 @@ def make_lexicon(study: Study) -> None:
     after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
     stages: dict[str, Callable[[], object]] = {
         "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
-        "ingest": study.posts,
+        "ingest": lambda: _read_posts_and_background(study),
         "census": lambda: (study.get(slots.CENSUS), study.get(slots.CATEGORIES)),
-        "background": lambda: study.get(slots.LANGUAGES),
         "tokenise": lambda: _each_step(study, slots.TOKENS),
         "vocabulary": lambda: study.get(slots.STANDARD),
         "content": lambda: _each_step(study, slots.COUNTS),

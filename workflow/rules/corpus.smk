@@ -49,6 +49,7 @@ rule ingest:
         **paths.TALLY,
     log:
         "results/logs/ingest/{source}.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:

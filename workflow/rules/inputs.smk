@@ -16,6 +16,11 @@ def stamps(*settings):
     return FILES.stamps(*FILES.of(*settings))
 
 
+def checked_early(*settings):
+    """A priority, so that a fault in a user's own file shows before any long job starts."""
+    return 20 if FILES.of(*settings) else 0
+
+
 def stored(files):
     """The parts of a value that jobs read. Those directly in results/ are for people."""
     return [path for path in files.values() if Path(path).parent != paths.RESULTS]

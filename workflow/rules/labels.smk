@@ -8,6 +8,7 @@ rule known:
         paths.KNOWN,
     log:
         "results/logs/known.log",
+    priority: checked_early("lexicons")
     localrule: True
     conda:
         BASE_ENV
@@ -27,6 +28,7 @@ rule standard:
         paths.STANDARD,
     log:
         "results/logs/standard.log",
+    priority: checked_early("standard_words")
     localrule: True
     conda:
         BASE_ENV
@@ -45,6 +47,7 @@ rule categories:
         paths.CATEGORIES,
     log:
         "results/logs/categories.log",
+    priority: checked_early("corpus.categories")
     localrule: True
     conda:
         BASE_ENV
@@ -63,6 +66,7 @@ rule test_set:
         paths.TEST_SET,
     log:
         "results/logs/test_set.log",
+    priority: checked_early("test_set")
     localrule: True
     conda:
         BASE_ENV
@@ -82,6 +86,7 @@ rule annotations:
         labels=paths.ANNOTATED,
     log:
         "results/logs/annotations.log",
+    priority: checked_early("annotations")
     localrule: True
     conda:
         BASE_ENV
@@ -100,6 +105,7 @@ rule labels:
         **paths.LABELS,
     log:
         "results/logs/labels.log",
+    priority: checked_early("labels")
     localrule: True
     conda:
         BASE_ENV

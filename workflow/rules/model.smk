@@ -9,6 +9,7 @@ rule content:
         directory(of_batch(paths.MATRICES)),
     log:
         "results/logs/content/{batch}.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:

@@ -9,6 +9,7 @@ rule background:
         paths.LANGUAGES,
     log:
         "results/logs/background.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:

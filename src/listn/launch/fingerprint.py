@@ -4,7 +4,7 @@ import ast
 import contextlib
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,39 +22,42 @@ def _digest(*parts: str) -> str:
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
 
 
-class _Running(ast.NodeTransformer):
-    """Drops what never runs: docstrings, and imports that only a type checker reads."""
+class Code(ast.NodeTransformer):
+    """A file's syntax tree without what never runs: docstrings, and imports for a type checker."""
 
-    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
-        return None if isinstance(node.value, ast.Constant) else node
+    def __init__(self, path: Path) -> None:
+        # Dotted names, among which are all the modules that it imports; and its strings.
+        self.imports, self.texts = list[str](), list[str]()
+        self.tree = self.visit(ast.parse(path.read_bytes()))
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
     def visit_If(self, node: ast.If) -> ast.AST | None:
         return None if getattr(node.test, "id", "") == "TYPE_CHECKING" else self.generic_visit(node)
 
+    def visit_Import(self, node: ast.Import) -> ast.AST:
+        self.imports += (alias.name for alias in node.names)
+        return node
 
-def running_tree(path: Path) -> ast.AST:
-    return _Running().visit(ast.parse(path.read_bytes()))
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        self.imports += (str(node.module), *(f"{node.module}.{one.name}" for one in node.names))
+        return node
 
-
-def imported(tree: ast.AST) -> Iterator[str]:
-    """Dotted names, among which are all the modules that the code imports."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        self.texts.append(str(node.value))
+        return node
 
 
 def _read_code(path: Path) -> tuple[str, list[str]]:
     """The digest of a file's syntax tree, and the library's files that it needs."""
     if path.suffix != ".py":
         return checksum(path), []
-    tree = running_tree(path)
-    modules = (name.removeprefix("listn.") for name in imported(tree) if name.startswith("listn."))
+    code = Code(path)
+    modules = (name.removeprefix("listn.") for name in code.imports if name.startswith("listn."))
     needs = [PACKAGE / f"{name.replace('.', '/')}.py" for name in modules]
-    texts = (str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    needs += [path.parent / text for text in texts if text.endswith(_ASSETS)]
-    return _digest(ast.dump(tree)), sorted({str(one) for one in needs if one.is_file()})
+    needs += [path.parent / text for text in code.texts if text.endswith(_ASSETS)]
+    return _digest(ast.dump(code.tree)), sorted({str(one) for one in needs if one.is_file()})
 
 
 class Fingerprints:

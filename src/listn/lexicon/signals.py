@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -85,10 +86,10 @@ def _of_contexts(
 
 
 def _of_spelling(
-    words: pl.DataFrame, ordinary: pl.Series, heads: np.ndarray, excess: np.ndarray, language: str
+    words: pl.DataFrame, ordinary: pl.Series, excess: np.ndarray, language: str
 ) -> Columns:
     terms = words["word"]
-    count, users, rates = (words[name].to_numpy() for name in ("count", "users", "background"))
+    count, rates = (words[name].to_numpy() for name in ("count", "background"))
     abroad = np.median(rates_abroad(terms, language), axis=1)
     is_emoji = terms.str.contains(f"^{EMOJI}").to_numpy()
     strange = strangeness(terms.to_list(), ordinary.to_list())
@@ -99,10 +100,15 @@ def _of_spelling(
         "digits": terms.str.contains(r"\d").to_numpy(),
         "slip": is_misspelling(terms.to_list(), count, rates),
         "root": np.log1p(best_derivative(terms, excess)),
-        "inflected": np.sqrt(1 - users / np.bincount(heads, users)[heads]),
-        "derived": heads != np.arange(len(heads)),
         "abroad": abroad,
         "as_common_abroad": np.clip(abroad - np.log10(rates), -3, 1),
+    }
+
+
+def _of_families(users: np.ndarray, heads: np.ndarray) -> Columns:
+    return {
+        "inflected": np.sqrt(1 - users / np.bincount(heads, users)[heads]),
+        "derived": heads != np.arange(len(heads)),
     }
 
 
@@ -147,16 +153,19 @@ def gather_signals(
     excess = np.maximum(ratio, 0)
     listed = background.table["word"]
     ordinary = listed.filter(listed.str.contains(r"^\p{L}+$")).head(ORDINARY_WORDS)
+    is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
+    own = {"overuse": ratio, "background": np.log10(rates), "excess": excess} | _of_forms(words)
+    # The pool does the arithmetic, while this thread does what needs Python itself.
     with ThreadPoolExecutor(threads) as pool:
         of_users = pool.submit(user_signals, counts, vocabulary, excess, written)
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
-        topics, roles = pool.map(lambda by_place: context_vectors(uses, by_place), (False, True))
-        heads = find_heads(words, topics, language)
-        is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
-        expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_function)
-        own = {"overuse": ratio, "background": np.log10(rates), "excess": excess} | _of_forms(words)
+        spaces = pool.map(partial(context_vectors, uses), (False, True))
         of_contexts = pool.submit(_of_contexts, uses, terms, is_function, dict(own), language)
-        own |= _of_spelling(words, ordinary, heads, excess, language)
+        own |= _of_spelling(words, ordinary, excess, language)
+        topics, roles = spaces
+        expansions = pool.submit(find_expansions, streams.values(), vocabulary, topics, is_function)
+        heads = find_heads(words, topics, language)
+        own |= _of_families(words["users"].to_numpy(), heads)
         own |= of_users.result() | of_contexts.result()
         values = np.column_stack([own[name] for name in BORROWED])
         for space, vectors in (("topic", topics), ("role", roles), ("listn", unit)):

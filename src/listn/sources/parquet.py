@@ -36,7 +36,7 @@ def _flattened(table: pa.Table) -> pa.Table:
 
 def parquet_fields(path: Path, holds_posts: bool = False) -> list[str]:
     with _open(path) as file:
-        schema = _flattened(file.schema_arrow.empty_table()).schema
+        schema = _flattened(pa.Table.from_batches([], file.schema_arrow)).schema
     for field in schema if holds_posts else ():
         if pa.types.is_struct(getattr(field.type, "value_type", pa.null())):
             refuse_nested_replies(path, field.name)
