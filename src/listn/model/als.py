@@ -1,6 +1,7 @@
 """Alternating least squares over all steps."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -125,28 +126,22 @@ class Sweeper:
 def _pooled_start(
     steps: Sequence[Matrices], objective: Objective, seed: int, workers: Workers
 ) -> list[np.ndarray]:
-    """Every step's columns start from one fit to a sample of all steps' rows, or the steps would
-    drift apart by rotation."""
+    """Every step's W starts from one fit to a sample of all steps' content, or the steps would
+    drift apart by rotation. V starts at zero, so the two models differ only by their objectives."""
     rng, share = np.random.default_rng(seed), min(POOLED_STEPS / len(steps), 1)
 
-    def sample(step: Matrices) -> Matrices:
-        active = np.flatnonzero(filled_rows(step[0]))
-        chosen = np.sort(rng.permutation(active)[: int(np.ceil(share * len(active)))])
-        return [matrix[chosen] for matrix in step]
+    def sample(content: sparse.csr_array) -> sparse.csr_array:
+        active = np.flatnonzero(filled_rows(content))
+        return content[np.sort(rng.permutation(active)[: int(np.ceil(share * len(active)))])]
 
-    pooled = [
-        sparse.vstack(parts, format="csr")
-        for parts in zip(*map(sample, ahead(iter(steps))), strict=True)
-    ]
-
-    def table(rows: int) -> np.ndarray:
-        drawn = 0.05 * rng.standard_normal((rows, objective.dimensions + 1), np.float32)
-        return drawn.astype(pooled[0].dtype, copy=False)
-
-    sweeper = Sweeper([pooled], [table(matrix.shape[1]) for matrix in pooled], objective, workers)
+    pooled = sparse.vstack([sample(step[0]) for step in ahead(iter(steps))], format="csr")
+    size, of_content = objective.dimensions + 1, replace(objective, weights=objective.weights[:1])
+    drawn = 0.05 * rng.standard_normal((pooled.shape[1], size), np.float32)
+    sweeper = Sweeper([[pooled]], [drawn.astype(pooled.dtype, copy=False)], of_content, workers)
     for sweep in range(POOLED_SWEEPS):
         sweeper.sweep(Update(objective.zero_weight, 2, RELAXATION if sweep > 1 else 1))
-    return [workers.fetch(columns[0]) for columns in sweeper.factors.columns]
+    contexts = [np.zeros((matrix.shape[1], size), pooled.dtype) for matrix in steps[0][1:]]
+    return [workers.fetch(sweeper.factors.columns[0][0]), *contexts]
 
 
 def fit_als(
