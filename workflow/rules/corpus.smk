@@ -70,9 +70,10 @@ checkpoint census:
         **paths.CENSUS,
     log:
         "results/logs/census.log",
+    priority: 1
     conda:
         BASE_ENV
-    threads: 4
+    threads: leaving_a_core(4)
     resources:
         mem_mb=scaled(500, 0.3),
         runtime=scaled(10, 0.005),
@@ -91,6 +92,7 @@ rule tokenise:
         directory(of_batch(paths.TOKENS)),
     log:
         "results/logs/tokenise/{batch}.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:

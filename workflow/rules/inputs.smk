@@ -89,10 +89,15 @@ def beside_word2vec(most):
     return threads
 
 
-def signals_threads(wildcards):
-    """On a large corpus it needs the most memory, so it does not make room for other jobs."""
-    is_large = sum(step["posts"] for step in known_steps()) >= 5 * POSTS_IN_A_JOB
-    return beside_word2vec(4)(wildcards) if is_large else leaving_a_core(4)
+def by_size(most):
+    """Threads. On a small corpus the job makes room for others; on a large one it is the longest,
+    and needs the most memory."""
+
+    def threads(wildcards):
+        is_large = sum(step["posts"] for step in known_steps()) >= 5 * POSTS_IN_A_JOB
+        return beside_word2vec(most)(wildcards) if is_large else leaving_a_core(most)
+
+    return threads
 
 
 def adjacency_for(wildcards):

@@ -69,9 +69,10 @@ rule vocabulary:
         **paths.VOCABULARY,
     log:
         "results/logs/vocabulary.log",
+    priority: 1
     conda:
         BASE_ENV
-    threads: 4
+    threads: by_size(4)
     resources:
         mem_mb=scaled(900, 0.2),
         runtime=scaled(10, 0.005),

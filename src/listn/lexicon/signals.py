@@ -156,7 +156,7 @@ def gather_signals(
     is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
     own = {"overuse": ratio, "background": np.log10(rates), "excess": excess} | _of_forms(words)
     # The pool does the arithmetic, while this thread does what needs Python itself.
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(max(threads, 2)) as pool:
         of_users = pool.submit(user_signals, counts, vocabulary, excess, written)
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)
         spaces = pool.map(partial(context_vectors, uses), (False, True))

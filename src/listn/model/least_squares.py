@@ -29,8 +29,9 @@ class System:
     filled: Array
     used: Array
     empty: Array
-    # Each used column's share of the cells.
-    column_shares: Array
+    # A sample of the columns, and the share of the cells that each stands for.
+    typical: Array
+    shares: Array
 
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> System:
@@ -42,11 +43,13 @@ class System:
         block = (rows.starts / BLOCK_CELLS + np.arange(len(rows.starts)) / BLOCK_ROWS).astype(int)
         cuts = [*np.unique(block[:-1], return_index=True)[1].tolist(), len(block) - 1]
         filled, used, empty = map(np.flatnonzero, (is_filled, cells, ~is_filled))
-        shares = (cells[used] / max(matrix.nnz, 1)).astype(matrix.dtype)
-        return cls(rows, cuts, filled, used, empty, shares)
+        evenly = (np.arange(GRAM_ROWS) + 0.5) / GRAM_ROWS * matrix.nnz
+        typical, drawn = np.unique(np.searchsorted(np.cumsum(cells), evenly), return_counts=True)
+        shares = (drawn / GRAM_ROWS).astype(matrix.dtype)
+        return cls(rows, cuts, filled, used, empty, typical, shares)
 
     def to(self, workers: Workers) -> System:
-        arrays = (self.filled, self.used, self.empty, self.column_shares)
+        arrays = (self.filled, self.used, self.empty, self.typical, self.shares)
         return System(self.rows.to(workers), self.cuts, *map(workers.send, arrays))
 
 
@@ -133,15 +136,9 @@ def _other_side(
         table = features(part)
         return xp.concat([table.T @ table, fixed[part, -1:].T @ table])
 
-    def of_used(part: slice) -> Array:
-        table = features(system.used[part])
-        table *= xp.sqrt(system.column_shares[part])[:, None]
-        return table.T @ table
-
-    sums = [
-        sum(workers.over(len(fixed), of_all, GRAM_ROWS)),
-        sum(workers.over(len(system.used), of_used, GRAM_ROWS)),
-    ]
+    # Only the preconditioner needs the stored cells' Gram matrix, so a sample will do.
+    typical = features(system.typical) * xp.sqrt(system.shares)[:, None]
+    sums = [sum(workers.over(len(fixed), of_all, GRAM_ROWS)), typical.T @ typical]
     basis = _Basis(xp.concat(sums), penalty, c0, workers)
     shape = (len(system.used), basis.width)
     y = aligned(shape, fixed.dtype) if workers.is_cpu else fixed.new_empty(shape)
