@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 
@@ -40,3 +41,21 @@ def write_telegram(posts: pl.DataFrame, path: Path, copies: int) -> None:
             own = messages.replace('"from_id": "user', f'"from_id": "user{chat}')
             file.write("," * bool(chat) + opening + own + "}")
         file.write("]}}")
+
+
+def write_dump(posts: Path, path: Path, records: int) -> None:
+    """Simulated posts with as many other fields as a Reddit comment has."""
+    import zstandard
+
+    rng = np.random.default_rng(0)
+    kinds: list[object] = [None, False, True, 0, [], {}, "text"]
+    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(38)}
+    with zstandard.open(path, "wt", encoding="utf-8") as out:
+        for post in pl.read_parquet(posts, n_rows=records).iter_rows(named=True):
+            link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title/{post['id']}/"
+            extra = {
+                "link_id": "t3_" + post.pop("thread"),
+                "permalink": link,
+                "score": int(rng.integers(99)),
+            }
+            out.write(json.dumps(others | post | extra, separators=(",", ":")) + "\n")

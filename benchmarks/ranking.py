@@ -108,11 +108,11 @@ def train(words: Sequence[pl.DataFrame], phrases: Sequence[pl.DataFrame]) -> Mod
     foreign = np.random.default_rng(0).random(len(values)) < WITHOUT_ENGLISH
     values[np.ix_(foreign, np.isin(list(OF_WORDS), list(ENGLISH_BEFORE)))] = np.nan
     boosted = HistGradientBoostingClassifier(
-        learning_rate=0.05,
-        max_iter=200,
+        learning_rate=0.03,
+        max_iter=400,
         max_leaf_nodes=10,
         min_samples_leaf=30,
-        max_features=0.3,
+        max_features=0.1,
         max_bins=63,
         early_stopping=False,
         random_state=0,

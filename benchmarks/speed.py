@@ -1,7 +1,6 @@
 """Each job and stage beside its peers, in one run."""
 
 import argparse
-import json
 import os
 import shutil
 import sys
@@ -20,7 +19,7 @@ import polars as pl
 import torch
 
 import peers
-from exports import write_small_files, write_telegram
+from exports import write_dump, write_small_files, write_telegram
 from listn.corpus.steps import tokenise_posts
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
@@ -116,11 +115,13 @@ class Bench:
             yield from self._afresh(
                 f"{name}: lexicon.csv", settings, "lexicon.csv", self.work / "small"
             )
+            counting = counting_time(posts)
+            yield compared("- against NLTK's counting", self.last.seconds, counting)
             fit = in_a_new_process(
                 f"import listn; listn.fit({str(posts)!r}, filters={filters})", self.work
             )
             yield alone(f"{name}: listn.fit", fit)
-            yield compared("- against NLTK's counting", fit.seconds, counting_time(posts))
+            yield compared("- against NLTK's counting", fit.seconds, counting)
             for peer in ("scattertext_terms", "fighting_words") if self.options.peer_python else ():
                 code = f"import list_peers; list_peers.{peer}({str(posts)!r})"
                 cost = in_a_new_process(code, self.work, self.options.peer_python)
@@ -239,24 +240,6 @@ def ingest(dump: Path, community: str | None) -> None:
     reader = PostReader([dump], validated({"corpus": {"communities": community}}).corpus, BOTS)
     Folder(dump.parent).write_posts("posts.parquet", reader)
     reader.tally()
-
-
-def write_dump(posts: Path, path: Path, records: int) -> None:
-    """Simulated posts with as many other fields as a Reddit comment has."""
-    import zstandard
-
-    rng = np.random.default_rng(0)
-    kinds: list[object] = [None, False, True, 0, [], {}, "text"]
-    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(38)}
-    with zstandard.open(path, "wt", encoding="utf-8") as out:
-        for post in pl.read_parquet(posts, n_rows=records).iter_rows(named=True):
-            link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title/{post['id']}/"
-            extra = {
-                "link_id": "t3_" + post.pop("thread"),
-                "permalink": link,
-                "score": int(rng.integers(99)),
-            }
-            out.write(json.dumps(others | post | extra, separators=(",", ":")) + "\n")
 
 
 def main() -> None:

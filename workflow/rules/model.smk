@@ -22,6 +22,7 @@ rule content:
 
 
 rule adjacency:
+    """Before any fit, or the longer of the two would start last."""
     input:
         of_batch(TOKENS),
         VOCABULARY,
@@ -29,6 +30,7 @@ rule adjacency:
         directory(of_batch(paths.LINKS)),
     log:
         "results/logs/adjacency/{batch}.log",
+    priority: 6
     conda:
         BASE_ENV
     resources:

@@ -129,8 +129,9 @@ def build_vocabulary(
     }
     notice(
         f"Kept {active.height:,} of {members.height:,} users (min_steps {min_steps}) and "
-        f"{kept.height:,} of {seen.height:,} words: {rare.height:,} have under {min_users} users, "
-        f"{quantities.height:,} are amounts or dates, and {names.height:,} are members' names."
+        f"{kept.height:,} of {seen.height:,} words. Left out: {rare.height:,} with under "
+        f"{min_users} users, {quantities.height:,} as amounts or dates, and {names.height:,} as "
+        "members' names."
     )
     used = {"min_steps": min_steps, "min_users": min_users}
     if chosen := [name for name in used if not getattr(settings.filters, name)]:
