@@ -22,6 +22,7 @@ from listn.lexicon.model import Model, assess, standardised
 from listn.lexicon.ranking import recommend
 from listn.lexicon.signals import ENGLISH_BEFORE
 from listn.lexicon.wording import KINDS, OF_WORDS, SIGNALS
+from listn.model.variants import LISTN_C
 from listn.scoring.baselines import score_baselines
 from listn.scoring.bootstrap import nearest_seed
 from listn.scoring.clusters import score_clusters
@@ -41,7 +42,7 @@ def evidence(corpus: Corpus, phrases: bool) -> pl.DataFrame:
         study = replace(corpus, phrases=phrases).study()
         table, words = study.get(slots.SIGNALS), study.get(slots.VOCABULARY)
         if not phrases:
-            counts, fit = study.each_step(slots.COUNTS), study.fit()
+            counts, fit = study.each_step(slots.COUNTS), study.get(slots.EMBEDDINGS, model=LISTN_C)
             baselines = score_baselines(
                 words, study.get(slots.BACKGROUND), counts, study.get(slots.CATEGORIES)
             )
@@ -108,11 +109,11 @@ def train(words: Sequence[pl.DataFrame], phrases: Sequence[pl.DataFrame]) -> Mod
     foreign = np.random.default_rng(0).random(len(values)) < WITHOUT_ENGLISH
     values[np.ix_(foreign, np.isin(list(OF_WORDS), list(ENGLISH_BEFORE)))] = np.nan
     boosted = HistGradientBoostingClassifier(
-        learning_rate=0.03,
-        max_iter=400,
+        learning_rate=0.05,
+        max_iter=200,
         max_leaf_nodes=10,
         min_samples_leaf=30,
-        max_features=0.1,
+        max_features=0.3,
         max_bins=63,
         early_stopping=False,
         random_state=0,
