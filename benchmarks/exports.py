@@ -49,7 +49,7 @@ def write_dump(posts: Path, path: Path, records: int) -> None:
 
     rng = np.random.default_rng(0)
     kinds: list[object] = [None, False, True, 0, [], {}, "text"]
-    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(38)}
+    others = {f"some_other_field_{n}": kinds[n % len(kinds)] for n in range(37)}
     with zstandard.open(path, "wt", encoding="utf-8") as out:
         for post in pl.read_parquet(posts, n_rows=records).iter_rows(named=True):
             link = f"/r/{post['subreddit']}/comments/{post['thread']}/a_title/{post['id']}/"
@@ -57,5 +57,6 @@ def write_dump(posts: Path, path: Path, records: int) -> None:
                 "link_id": "t3_" + post.pop("thread"),
                 "permalink": link,
                 "score": int(rng.integers(99)),
+                "retrieved_on": post["created_utc"] + 86_400,
             }
             out.write(json.dumps(others | post | extra, separators=(",", ":")) + "\n")

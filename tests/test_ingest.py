@@ -1,6 +1,7 @@
 import bz2
 import csv
 import gzip
+import hashlib
 import io
 import json
 import lzma
@@ -12,9 +13,12 @@ import polars as pl
 import pytest
 
 from listn.messages import InputError
+from listn.settings import validated
 from listn.sources import json_records
 from listn.sources.nesting import REPLY_KEYS
+from listn.sources.posts import PostReader
 from listn.sources.streams import MAX_RECORD_BYTES, Allowance, zstd
+from listn.store.paths import BOTS
 from support import APRIL, comment, ndjson, read_corpus
 
 
@@ -311,7 +315,10 @@ def test_records_keep_their_lines_however_blocks_fall(tmp_path, monkeypatch, see
 
 @pytest.mark.parametrize(
     ("fields", "key"),
-    [*(({}, key) for key in REPLY_KEYS), *(({"score": 1}, key) for key in ("replies", "comments"))],
+    [
+        *(({"score": 1}, key) for key in REPLY_KEYS),
+        *(({"retrieved_on": APRIL}, key) for key in ("replies", "comments", "children")),
+    ],
 )
 def test_replies_that_first_come_late_in_a_flat_file_are_read(tmp_path, monkeypatch, fields, key):
     monkeypatch.setattr(json_records, "SAMPLE_RECORDS", 5)
@@ -322,3 +329,16 @@ def test_replies_that_first_come_late_in_a_flat_file_are_read(tmp_path, monkeypa
     file = json_records.JsonFile(path, b"{", {}, Allowance(path))
     texts = [text for _, column in file.blocks(["body"]) for text in column("body")]
     assert texts == [*"a" * 21, "nested"]
+
+
+@pytest.mark.parametrize("part", [7, 300, 10**6])
+def test_checksums_are_of_whole_files_however_far_reading_had_hashed(tmp_path, monkeypatch, part):
+    monkeypatch.setattr("listn.sources.posts.HASHED_AT_ONCE", part)
+    paths = [tmp_path / f"{number}.ndjson" for number in range(3)]
+    for number, path in enumerate(paths):
+        path.write_text("\n".join(json.dumps(comment(3 * number + n)) for n in range(3)))
+    reader = PostReader(paths, validated({}).corpus, BOTS)
+    assert sum(map(len, reader)) == 9
+    assert reader.tally().facts["checksums"] == {
+        str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths
+    }

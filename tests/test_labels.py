@@ -174,6 +174,7 @@ def test_names_are_hidden_in_examples():
 
 
 TABLE = b"word,origin\nraku,prior\nslip,ours\n"
+UNTIDY = b'word,origin,note\nraku,,a 5" bowl\nslip,ours,a,b\n'
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +185,8 @@ def server():
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            body = {"/corrupt": TABLE.upper(), "/zip": archive.getvalue()}.get(self.path, TABLE)
+            others = {"/corrupt": TABLE.upper(), "/zip": archive.getvalue(), "/untidy": UNTIDY}
+            body = others.get(self.path, TABLE)
             self.send_response(404 if self.path == "/gone" else 200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -194,6 +196,12 @@ def server():
         threading.Thread(target=running.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{running.server_port}"
         running.shutdown()
+
+
+def test_rows_are_chosen_from_an_untidy_table_in_any_folder(tmp_path, server):
+    (folder := tmp_path / "study[1]").mkdir()
+    download({"url": f"{server}/untidy", "rows_where": {"origin": ""}}, folder / "f.csv")
+    assert read_word_list(folder / "f.csv", *HOW) == ["raku"]
 
 
 def test_downloads(tmp_path, server, monkeypatch):

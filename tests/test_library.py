@@ -144,3 +144,9 @@ def test_side_by_side_work_takes_its_sums_on_one_thread():
 def test_examples_name_a_mistyped_community(saved_study):
     with pytest.raises(listn.InputError, match="no community nowhere. There are: "):
         listn.load_run(saved_study).examples("the", community="Nowhere")
+
+
+def test_a_fault_in_the_posts_shows_before_a_users_background_is_counted(posts, tmp_path):
+    (background := tmp_path / "counts.csv").write_text("word,count\nthe,many\n")
+    with pytest.raises(listn.InputError, match="posts is left"):
+        listn.fit(posts, background=background, corpus={"communities": ["typo"]})

@@ -73,10 +73,11 @@ def test_an_annotator_sees_nothing_of_a_word_before_labelling_it(client):
 
 def test_a_concordance_holds_the_posts_that_use_the_word(client, folder):
     word = ask(client, "queue").json["next"]["word"]
-    posts = pl.read_csv(folder / "posts.csv").filter(subreddit="baking1")
-    own_words = posts["body"].str.replace("&gt;.*", "").str.contains(rf"(?i)\b{word}\b")
-    found = ask(client, "uses", word=word, community="baking1", count="200").json
-    assert found["total"] == own_words.sum() == len(found["lines"]) > 0
+    own_words = pl.col.body.str.replace("&gt;.*", "")
+    using = pl.read_csv(folder / "posts.csv").filter(own_words.str.contains(rf"(?i)\b{word}\b"))
+    community, posts = using["subreddit"].value_counts(sort=True).row(0)
+    found = ask(client, "uses", word=word, community=community, count="200").json
+    assert found["total"] == posts == len(found["lines"]) < using.height
     assert all(word in line["parts"][1].lower() for line in found["lines"])
 
 

@@ -104,15 +104,14 @@ def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
     _side_by_side(*(partial(study.get, slot, step=step) for step in study.step_names()))
 
 
-def _read_posts_and_background(study: Study) -> None:
-    """Either may be long, and only wordfreq's background is known to be short."""
-    if study.inputs.table("background"):
-        study.posts(), study.get(slots.LANGUAGES)
-        return
+def _read_posts(study: Study) -> None:
+    """wordfreq's background is counted meanwhile. A user's own may be long, and so comes later."""
     with ThreadPoolExecutor(1) as pool:
-        languages = pool.submit(study.get, slots.LANGUAGES)
+        is_short = not study.inputs.table("background")
+        languages = pool.submit(study.get, slots.LANGUAGES) if is_short else None
         study.get(slots.CENSUS)
-    languages.result()
+    if languages:
+        languages.result()
 
 
 def make_lexicon(study: Study) -> None:
@@ -122,8 +121,9 @@ def make_lexicon(study: Study) -> None:
     after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
     stages: dict[str, Callable[[], object]] = {
         "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
-        "ingest": lambda: _read_posts_and_background(study),
-        "census": lambda: (study.get(slots.CENSUS), study.get(slots.CATEGORIES)),
+        "ingest": lambda: _read_posts(study),
+        "census": lambda: study.get(slots.CATEGORIES),
+        "background": lambda: study.get(slots.LANGUAGES),
         "tokenise": lambda: _each_step(study, slots.TOKENS),
         "vocabulary": lambda: study.get(slots.STANDARD),
         "content": lambda: _each_step(study, slots.COUNTS),

@@ -17,7 +17,7 @@ def stamps(*settings):
 
 
 def checked_early(*settings):
-    """A priority, so that a fault in a user's own file shows before any long job starts."""
+    """A priority, so that a fault in a user's own file shows as soon as it can."""
     return 20 if FILES.of(*settings) else 0
 
 
@@ -89,15 +89,17 @@ def beside_word2vec(most):
     return threads
 
 
-def by_size(most):
-    """Threads. On a small corpus the job makes room for others; on a large one it is the longest,
-    and needs the most memory."""
+def is_large():
+    return sum(step["posts"] for step in known_steps()) >= 5 * POSTS_IN_A_JOB
 
-    def threads(wildcards):
-        is_large = sum(step["posts"] for step in known_steps()) >= 5 * POSTS_IN_A_JOB
-        return beside_word2vec(most)(wildcards) if is_large else leaving_a_core(most)
 
-    return threads
+def vocabulary_threads(wildcards):
+    return 4 if is_large() else leaving_a_core(4)
+
+
+def signals_threads(wildcards):
+    """On a large corpus it needs the most memory, so it does not make room for other jobs."""
+    return beside_word2vec(4)(wildcards) if is_large() else leaving_a_core(4)
 
 
 def adjacency_for(wildcards):

@@ -14,7 +14,7 @@ rule signals:
     priority: 2
     conda:
         BASE_ENV
-    threads: by_size(4)
+    threads: signals_threads
     resources:
         mem_mb=scaled(1500, 1.2),
         runtime=scaled(10),

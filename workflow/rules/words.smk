@@ -72,7 +72,7 @@ rule vocabulary:
     priority: 1
     conda:
         BASE_ENV
-    threads: by_size(4)
+    threads: vocabulary_threads
     resources:
         mem_mb=scaled(900, 0.2),
         runtime=scaled(10, 0.005),

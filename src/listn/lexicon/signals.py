@@ -155,7 +155,8 @@ def gather_signals(
     ordinary = listed.filter(listed.str.contains(r"^\p{L}+$")).head(ORDINARY_WORDS)
     is_function = terms.is_in(ordinary.head(FUNCTION_WORDS).implode()).to_numpy()
     own = {"overuse": ratio, "background": np.log10(rates), "excess": excess} | _of_forms(words)
-    # The pool does the arithmetic, while this thread does what needs Python itself.
+    # The pool does the arithmetic, while this thread does what needs Python itself. This is the
+    # last long job of a small study, so even with one core of its own it takes up an idle one.
     with ThreadPoolExecutor(max(threads, 2)) as pool:
         of_users = pool.submit(user_signals, counts, vocabulary, excess, written)
         uses, unit = sample_uses(streams.values(), vocabulary), fit.directions(fit.steps)

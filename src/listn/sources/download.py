@@ -1,12 +1,11 @@
 """Fetching a published file, whole and as pinned."""
 
+import csv
 import tempfile
 import zipfile
 from pathlib import Path
 
-import polars as pl
 import pooch
-from polars.exceptions import PolarsError
 
 from listn.messages import InputError, log
 from listn.setting_types import Download
@@ -43,10 +42,10 @@ def download(pin: Download, file: Path) -> None:
             if "first_words_of" in pin:
                 _first_words(fetched, pin["first_words_of"], file)
             elif "rows_where" in pin:
-                pl.read_csv(fetched, infer_schema=False).filter(**pin["rows_where"]).write_csv(file)
+                _matching_rows(fetched, pin["rows_where"], file)
             else:
                 fetched.replace(file)
-        except (OSError, ValueError, KeyError, zipfile.BadZipFile, PolarsError) as error:
+        except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(
                 f"Could not download {pin['url']}: {error}. Try again, or get the file yourself "
                 "and give its path in the setting that names this download."
@@ -56,3 +55,16 @@ def download(pin: Download, file: Path) -> None:
 def _first_words(archive: Path, member: str, target: Path) -> None:
     with zipfile.ZipFile(archive) as opened, opened.open(member) as lines:
         target.write_bytes(b"".join(line.split(b" ", 1)[0] + b"\n" for line in lines))
+
+
+def _matching_rows(table: Path, wanted: dict[str, str], target: Path) -> None:
+    with (
+        table.open(encoding="utf-8", newline="") as source,
+        target.open("w", encoding="utf-8", newline="") as out,
+    ):
+        reader = csv.DictReader(source)
+        writer = csv.DictWriter(out, reader.fieldnames or [])
+        writer.writeheader()
+        writer.writerows(
+            row for row in reader if all(row[name] == value for name, value in wanted.items())
+        )

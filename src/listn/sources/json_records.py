@@ -35,9 +35,10 @@ BLOCKS_TOGETHER = 8
 SAMPLE_RECORDS, SAMPLE_BYTES = 1000, 4 * 2**20
 # Some posts' lines, and a function from a field to their values.
 Block = tuple[Sequence[int], Callable[[str], list[Any]]]
-# Each key that is watched for replies slows the decoding of a wide record. Where the first records
-# have these fields, later ones can hold replies only where Reddit's tools put them.
-_REDDIT_DUMP, _REDDIT_REPLY_KEYS = {"created_utc", "subreddit", "score"}, ("replies", "comments")
+# Each key that is watched for replies slows the decoding of a wide record. Reddit's archives, which
+# say when each post was fetched, are flat, so there only Reddit's own keys are watched.
+_ARCHIVE_FIELDS = {"retrieved_on", "retrieved_utc"}
+_REDDIT_REPLY_KEYS = ("replies", "comments", "children")
 _NO_REPLIES = str | int | float | bool | Annotated[list[Any], msgspec.Meta(max_length=0)] | None
 
 
@@ -137,7 +138,7 @@ class JsonFile:
         # Then every record counts as a post, so that one with no text is accounted for.
         self._is_flat = not any(post.outer for post in posts)
         keys = {key for post in posts for key in post.record}
-        usual = _REDDIT_REPLY_KEYS if keys >= _REDDIT_DUMP else REPLY_KEYS
+        usual = _REDDIT_REPLY_KEYS if keys & _ARCHIVE_FIELDS else REPLY_KEYS
         self._reply_keys = {*usual, *filter(holds_replies, keys)}
         self.fields = _fields(posts) if posts else _likeliest_fields(values)
 

@@ -1,8 +1,8 @@
 """Some files or a table, as a stream of posts, with a tally of what was dropped and why."""
 
-from collections import Counter, defaultdict
+import hashlib
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -26,7 +26,6 @@ from listn.sources.platforms import GENERAL, LAYOUTS
 from listn.sources.records import BATCH_BYTES, BATCH_RECORDS, Records, open_records, rebatch
 from listn.sources.streams import Allowance, Encoding, read_lines
 from listn.sources.times import TimeReader
-from listn.store.whole import checksum
 from listn.values import Tally, conform
 
 POSTS = {
@@ -41,12 +40,22 @@ POSTS = {
 }
 
 
+HASHED_AT_ONCE = 8 * 2**20
+
+
 def in_memory(batches: Iterable[pl.DataFrame]) -> pl.LazyFrame:
     return pl.concat(batches).lazy()
 
 
-def _checksums(files: list[Path]) -> dict[str, str]:
-    return {str(path): checksum(path) for path in dict.fromkeys(map(on_disk, files))}
+def _hash_in_parts(files: list[Path], checksums: dict[str, str]) -> Iterator[None]:
+    """Fills in `checksums`, and pauses after each part."""
+    for path in dict.fromkeys(map(on_disk, files)):
+        digest = hashlib.sha256()
+        with path.open("rb") as file:
+            while part := file.read(HASHED_AT_ONCE):
+                digest.update(part)
+                yield
+        checksums[str(path)] = digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -86,6 +95,8 @@ class PostReader:
         self.declared_bots: Counter[str] = Counter()
         self.days: set[int] = set()
         self.kept = 0
+        self._checksums: dict[str, str] = {}
+        self._hashing = _hash_in_parts(self._files, self._checksums)
         # By the fields of the files that have been opened, in order.
         self.matches: dict[tuple[str, ...], Match] = {}
         self._times: dict[_Kind, TimeReader] = {}
@@ -190,10 +201,6 @@ class PostReader:
         return convokit_threads(self.paths[0])
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        # The files are hashed while they are read, and so come from the disk only once.
-        pool = ThreadPoolExecutor(1)
-        self._checksums = pool.submit(_checksums, self._files)
-        pool.shutdown(wait=False)
         yield pl.DataFrame(schema=POSTS)
         month = pl.from_epoch("time").dt.truncate("1mo").alias("month")
         for batch in rebatch(self.batches(), 4 * BATCH_RECORDS, 2 * BATCH_BYTES):
@@ -220,6 +227,7 @@ class PostReader:
             batch = self._without("reason", posts.collect())
             yield conform(batch.with_row_index("record", self.kept), POSTS)
             self.kept += batch.height
+            next(self._hashing, None)  # this thread would otherwise wait for the next batch
         self.dropped["malformed"] = sum(allowance.used for allowance in self.allowances)
 
     def _without(self, reasons: str, batch: pl.DataFrame) -> pl.DataFrame:
@@ -261,9 +269,10 @@ class PostReader:
         if any(match.layout.name == "Slack" for match in matches):
             for users in filter(is_file, filter(None, set(map(companion_of, self._files)))):
                 self.accounts.add_file(users)
+        deque(self._hashing, 0)
         facts = {
             "path": str(self.paths[0]),
-            "checksums": self._checksums.result(),
+            "checksums": self._checksums,
             "layouts": sorted({match.layout.name for match in matches}),
             "holds_edits": all(match.holds_edits for match in matches),
             "named_after": any({FILE, FOLDER} & {*match.wanted} for match in matches),
