@@ -7,6 +7,10 @@ from harness import build, print_table
 from listn.evaluation.metrics import measure
 
 
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")[:count]
+
+
 def print_methods(corpus: Corpus) -> None:
     views = {}
     if corpus.paper:
@@ -19,14 +23,7 @@ def print_methods(corpus: Corpus) -> None:
             [
                 method,
                 *map(float, np.mean([measure(scores, corpus.labels) for scores in runs], axis=0)),
-                float(
-                    np.mean(
-                        [
-                            corpus.labels[np.argsort(-scores, kind="stable")[:100]].mean()
-                            for scores in runs
-                        ]
-                    )
-                ),
+                float(np.mean([corpus.labels[_best(scores, 100)] for scores in runs])),
                 *(corpus.ap(runs, rows) for rows in views.values()),
             ]
             for method, runs in corpus.runs.items()
