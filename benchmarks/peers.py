@@ -25,7 +25,8 @@ def json_loop(dump: Path, community: str | None) -> int:
 
     kept = 0
     with dump.open("rb") as file:
-        reader = zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(file)
+        unpacker = zstandard.ZstdDecompressor(max_window_size=2**31)
+        reader = unpacker.stream_reader(file, read_across_frames=True)
         for line in io.TextIOWrapper(reader, encoding="utf-8"):
             record = json.loads(line)
             kept += community in (None, record["subreddit"])

@@ -168,20 +168,21 @@ class Bench:
     def dump(self) -> Iterator[Row]:
         path = self.work / "dump.ndjson.zst"
         write_dump(self.posts, path, 1_000_000)
-        for title, community in (("all kept", None), ("one community kept", "baking1")):
-            read = partial(ingest, path, community)
-            ours, peer = seconds(read, 2), seconds(partial(peers.json_loop, path, community), 2)
-            yield compared(f"Ingest 1M records of 1.4 kB, {title}", ours, peer)
-        for copies in (1, 4):
-            # Compressed frames may simply follow one another.
-            longer = self.work / f"dump{copies}.ndjson.zst"
-            longer.write_bytes(path.read_bytes() * copies)
-            settings, name = (
-                {"corpus": {"paths": [str(longer)]}},
-                f"{copies}M records to ingest.json",
-            )
-            yield from self._afresh(name, settings, "ingest.json", self.work / "small")
-            longer.unlink()
+        # Compressed frames may simply follow one another.
+        (longer := self.work / "longer.ndjson.zst").write_bytes(path.read_bytes() * 4)
+        for title, dump, community in (
+            ("1M records of 1.4 kB, all kept", path, None),
+            ("4M records, all kept", longer, None),
+            ("4M records, one community kept", longer, "baking1"),
+        ):
+            works = (partial(ingest, dump, community), partial(peers.json_loop, dump, community))
+            # In turn, so that a slow spell of the machine falls on both.
+            times = [[seconds(work) for work in works] for _ in range(2)]
+            yield compared(f"Ingest {title}", *np.min(times, axis=0))
+        for name, dump in (("1M", path), ("4M", longer)):
+            settings, title = {"corpus": {"paths": [str(dump)]}}, f"{name} records to ingest.json"
+            yield from self._afresh(title, settings, "ingest.json", self.work / "small")
+        longer.unlink()
 
     def exports(self) -> Iterator[Row]:
         posts, folder = pl.read_parquet(self.posts, n_rows=200_000), self.work / "exports"
@@ -240,6 +241,7 @@ def ingest(dump: Path, community: str | None) -> None:
     reader = PostReader([dump], validated({"corpus": {"communities": community}}).corpus, BOTS)
     Folder(dump.parent).write_posts("posts.parquet", reader)
     reader.tally()
+    dump.with_name("posts.parquet").unlink()
 
 
 def main() -> None:
