@@ -33,6 +33,7 @@ rule recommended:
         paths.RANKING,
     log:
         "results/logs/recommended.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:
@@ -52,6 +53,7 @@ rule subgroups:
         directory(paths.SPEAKERS),
     log:
         "results/logs/subgroups.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:
@@ -64,6 +66,7 @@ rule subgroups:
 
 
 rule trends:
+    """Last of these, so that its memory does not peak when the sub-groups' does."""
     input:
         MATRICES,
         VOCABULARY,
