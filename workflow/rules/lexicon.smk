@@ -66,7 +66,6 @@ rule subgroups:
 
 
 rule trends:
-    """Last of these, so that its memory does not peak when the sub-groups' does."""
     input:
         MATRICES,
         VOCABULARY,
