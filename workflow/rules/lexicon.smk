@@ -75,6 +75,7 @@ rule trends:
         "results/logs/trends.log",
     conda:
         BASE_ENV
+    threads: trends_threads
     resources:
         mem_mb=scaled(700, 3),
         runtime=scaled(10),
