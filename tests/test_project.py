@@ -62,8 +62,8 @@ def test_the_package_states_ranges_that_hold_the_pins():
         assert "==" not in str(requirement) and PINS[requirement.name] in requirement.specifier
 
 
-def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch():
-    fingerprints = Fingerprints()
+def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch(tmp_path):
+    fingerprints = Fingerprints(tmp_path / "memory.json")
     shared = fingerprints.files_needed(ROOT / "workflow/scripts/_job.py")
     assert len(RULES) == len(list(ROOT.glob("workflow/scripts/[a-z]*.py")))
     for env, script in RULES:

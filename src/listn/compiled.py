@@ -10,6 +10,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import DTypeLike
 
+from listn.machine import cache_folder
+
 # Python runs a loop over this many items in less time than Numba takes to load.
 FEW_ITEMS = 100_000
 # The single-precision numbers in a cache line.
@@ -17,8 +19,7 @@ LINE = 16
 
 
 def load_numba() -> Any:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "listn"
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(folder))
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
     import numba.extending
 
     return numba

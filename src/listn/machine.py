@@ -1,4 +1,4 @@
-"""This process, and the cores and GPUs that it may use."""
+"""This process, and the cores, GPUs and cache that it may use."""
 
 import ctypes
 import os
@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
+from pathlib import Path
 
 NO_GPU = "There is no NVIDIA GPU here."
 USE_THE_CPU = "To use the CPU, set `model.device` to auto or cpu."
@@ -15,6 +16,11 @@ _NUMERIC = ("numpy", "scipy", "polars", "pyarrow", "pandas", "torch", "numba", "
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def cache_folder() -> Path:
+    """For what is worked out from LISTN's own code, and so serves all of a user's studies."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "listn"
 
 
 def ahead[T](items: Iterator[T]) -> Iterator[T]:

@@ -20,6 +20,7 @@ rule known:
 
 
 rule standard:
+    """Before `content`, or the fit would wait for its core."""
     input:
         VOCABULARY,
         BACKGROUND,
@@ -28,7 +29,7 @@ rule standard:
         paths.STANDARD,
     log:
         "results/logs/standard.log",
-    priority: checked_early("standard_words")
+    priority: checked_early("standard_words") or 2
     localrule: True
     conda:
         BASE_ENV

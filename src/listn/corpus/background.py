@@ -24,6 +24,7 @@ from listn.sources.records import opening_of
 from listn.sources.rows import find_header
 from listn.sources.streams import Encoding, read_lines
 from listn.sources.tables import WORD_COLUMN, locate, read_table
+from listn.text.frequencies import frequency_list
 from listn.text.tokeniser import Tokeniser
 from listn.values import Background, Tokens
 
@@ -43,7 +44,7 @@ def _is_count(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()) or _THOUSANDS.fullmatch(cell.strip()))
 
 
-def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[str], list[float]]:
+def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[pl.Series, np.ndarray]:
     for line, (word, cell) in rows:
         if not _is_count(cell):
             raise InputError(
@@ -64,7 +65,7 @@ def _read_counts(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[st
     total = sum(counts)
     if total and not whole and any(count % 1 for count in counts):
         counts = [count * NOMINAL_TOKENS / total for count in counts]
-    return [word for _, (word, _) in rows], counts
+    return pl.Series([word for _, (word, _) in rows], dtype=pl.String), np.array(counts)
 
 
 def _spaced_rows(path: Path, encoding: Encoding) -> list[tuple[int, list[str]]] | None:
@@ -105,20 +106,18 @@ def _frame(tokens: Tokens, counts: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame({"word": tokens.words, "count": counts.astype(np.float64)})
 
 
-def _retokenise(
-    words: Iterable[str], counts: Iterable[float], tokeniser: Tokeniser
-) -> pl.DataFrame:
-    tokens = tokeniser.split(pl.Series(list(words), dtype=pl.String))
-    weights = np.repeat(np.fromiter(counts, np.float64), tokens.lengths)
+def _retokenise(words: pl.Series, counts: np.ndarray, tokeniser: Tokeniser) -> pl.DataFrame:
+    tokens = tokeniser.split(words, forms=False)
+    weights = np.repeat(counts, tokens.lengths)
     return _frame(tokens, np.bincount(tokens.ids, weights, len(tokens.words)))
 
 
-def _unlisted_count(counts: list[float]) -> float:
+def _unlisted_count(counts: np.ndarray) -> float:
     """A word that a list leaves out may lie just under its cut, so it is taken to have half of
     that. The pseudo-count adds the last one."""
-    if len(counts) < SHORTEST_CUT_LIST:
+    if len(counts) < SHORTEST_CUT_LIST or not counts.any():
         return 0.0
-    return max(min(filter(None, counts), default=0) / 2 - 1, 0.0)
+    return max(float(counts[counts > 0].min()) / 2 - 1, 0.0)
 
 
 def _from_wordfreq(tokeniser: Tokeniser) -> tuple[pl.DataFrame, float]:
@@ -130,9 +129,9 @@ def _from_wordfreq(tokeniser: Tokeniser) -> tuple[pl.DataFrame, float]:
             f"{listing(sorted(wordfreq.available_languages()), 60)}. "
             "Choose one of them, or set `background` to your own counts or corpus."
         )
-    frequencies = wordfreq.get_frequency_dict(tokeniser.language)
-    counts = [frequency * NOMINAL_TOKENS for frequency in frequencies.values()]
-    return _retokenise(frequencies, counts, tokeniser), _unlisted_count(counts)
+    listed = frequency_list(tokeniser.language)
+    counts = listed["rate"].to_numpy() * NOMINAL_TOKENS
+    return _retokenise(listed["word"], counts, tokeniser), _unlisted_count(counts)
 
 
 def _corpus_texts(
@@ -173,7 +172,7 @@ def count_background(
             counts = _add(counts, _retokenise(words, listed, tokeniser))
             unlisted += _unlisted_count(listed)
     for texts in _corpus_texts(corpus, bots, settings.corpus, encoding, hold) if corpus else ():
-        tokens = tokeniser.split(texts)
+        tokens = tokeniser.split(texts, forms=False)
         counts = _add(counts, _frame(tokens, tokens.counts()))
     if not counts["count"].sum():
         raise InputError(f"`background` holds no words: {listing(files)}.")

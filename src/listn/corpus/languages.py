@@ -7,8 +7,6 @@ Each post is weighed by naive Bayes over each language's common words:
 A loan word in a sentence of the corpus's own language is outweighed by the words around it.
 """
 
-from itertools import chain
-
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -16,7 +14,8 @@ from scipy import sparse
 from listn.corpus.rates import listed_rates
 from listn.setting_types import Settings
 from listn.text.counting import count_by_group, run_sums
-from listn.values import Background, Tokens, places_in
+from listn.text.frequencies import frequency_list
+from listn.values import Background, Tokens
 
 # Rarer words tell no language from another: they are names, slang and slips as often as not.
 FLOOR = 2e-5
@@ -48,13 +47,10 @@ def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
     if settings.text.other_languages == "keep" or language == "und":
         return pl.DataFrame(schema=RIVALS)
 
-    # Bucket n of a list holds the words whose rate is 10^(-n/100).
-    buckets = int(-100 * np.log10(FLOOR))
-    lists = []
-    for name, path in sorted(wordfreq.available_languages("small").items()):
-        words = wordfreq.read_cBpack(path)[:buckets]
-        rates = np.repeat([10 ** (-n / 100) for n in range(len(words))], list(map(len, words)))
-        lists.append(pl.DataFrame({"word": list(chain(*words)), "language": name, "rate": rates}))
+    lists = [
+        frequency_list(name, "small", FLOOR).select("word", language=pl.lit(name), rate="rate")
+        for name in sorted(wordfreq.available_languages("small"))
+    ]
     table = pl.concat(lists, rechunk=True)
     # Lone letters are as often initials, variables or a word s p e l l e d out.
     table = table.filter(pl.col.word.str.contains(r"^\p{L}."))
@@ -75,10 +71,10 @@ def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
 
 def _word_evidence(words: pl.Series, rates: pl.DataFrame) -> tuple[list[str], np.ndarray]:
     """The other languages, and words by those languages of log likelihood ratios."""
-    rates = rates.with_columns(row=places_in(rates["word"], words)).filter(pl.col.row >= 0)
+    rates = rates.join(words.to_frame("word").with_row_index("row"), on="word")
     names = sorted({OWN, *rates["language"].unique()})
     logs = np.zeros((len(words), len(names) + 1), np.float32)
-    columns = places_in(rates["language"], pl.Series(names))
+    columns = rates["language"].cast(pl.Enum(names)).to_physical().to_numpy()
     logs[rates["row"].to_numpy(), columns] = np.log1p(rates["rate"].to_numpy() / FLOOR)
     logs[:, -1] = _PER_LETTER * words.str.count_matches(_UNSPACED_LETTER).to_numpy()
     return [*names[1:], UNSPACED], logs[:, 1:] - logs[:, :1]
@@ -114,8 +110,6 @@ def mixed_in(words: pl.DataFrame, terms: pl.Series, rates: pl.DataFrame) -> np.n
 
     A language's share of the corpus (`words`: word, count) shows in its commonest words of its own.
     """
-    import wordfreq
-
     own = rates.filter(language=OWN).select("word", own="rate")
     here = words.select("word", here=pl.col("count") / pl.col("count").sum())
     shares = (
@@ -130,6 +124,7 @@ def mixed_in(words: pl.DataFrame, terms: pl.Series, rates: pl.DataFrame) -> np.n
     )
     extra = np.zeros(len(terms))
     for language, share in shares.filter(pl.col.share >= LEAST_MIXED_IN).iter_rows():
-        listed = wordfreq.get_frequency_dict(language)
-        extra = np.maximum(extra, [share * listed.get(term, 0) for term in terms])
+        listed = frequency_list(language)
+        rate = terms.replace_strict(listed["word"], listed["rate"], default=0.0)
+        extra = np.maximum(extra, share * rate.to_numpy())
     return extra

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from listn.values import StepTokens, places_in
+from listn.values import StepTokens
 
 # "Just after" is within this many posts of the same thread, or without threads of the community.
 REACH = 10
@@ -28,7 +28,7 @@ def _seats(step: StepTokens) -> pl.DataFrame:
 
 def _posts_using(step: StepTokens, words: pl.Series) -> pl.DataFrame:
     tokens = step.stream()
-    at = np.flatnonzero((places_in(tokens.words, words) >= 0)[tokens.ids])
+    at = np.flatnonzero(tokens.words.is_in(words.implode()).to_numpy()[tokens.ids])
     ends = np.cumsum(tokens.lengths)
     post = np.searchsorted(ends, at, side="right")
     opens_post = at == (ends - tokens.lengths)[post]

@@ -22,6 +22,12 @@ COUNTED = ("word", "count", "users")
 BLOCK_TOKENS = 20_000_000
 
 
+def _places_by_step(values: list[pl.Series], known: pl.Series) -> list[np.ndarray]:
+    """In one join, since each would index all of `known`."""
+    ends = np.cumsum(list(map(len, values)))
+    return np.split(places_in(pl.concat(values), known), ends[:-1])
+
+
 def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
     """Every word with its count and distinct users among `users`."""
     words = (
@@ -30,8 +36,8 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
         .agg(all_count=pl.col("count").sum(), **{form: pl.col(form).sum() for form in FORMS})
         .sort("all_count", "word", descending=[True, False])
     )
-    word_ids = [places_in(step.words["word"], words["word"]) for step in steps]
-    user_ids = [places_in(step.members["author"], users["author"]) for step in steps]
+    word_ids = _places_by_step([step.words["word"] for step in steps], words["word"])
+    user_ids = _places_by_step([step.members["author"] for step in steps], users["author"])
     block_of_user = users["tokens"].cum_sum().to_numpy() // BLOCK_TOKENS
     counts, distinct = np.zeros(words.height), np.zeros(words.height, np.int64)
     for block in np.unique(block_of_user):

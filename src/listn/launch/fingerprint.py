@@ -8,13 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from listn.store.paths import STATE
 from listn.store.whole import checksum, write_text
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A smaller file is known by its content, a larger one by its size and time. A move keeps both.
 HASHED_BYTES = 256 * 2**20
-_MEMORY = STATE / "fingerprints.json"
 _ASSETS = (".js", ".css", ".html", ".json")
 
 
@@ -63,8 +61,10 @@ def _read_code(path: Path) -> tuple[str, list[str]]:
 class Fingerprints:
     """Each file is read again only when it has been touched."""
 
-    def __init__(self) -> None:
-        self._known = json.loads(_MEMORY.read_bytes()) if _MEMORY.exists() else {}
+    def __init__(self, memory: Path) -> None:
+        self._memory, self._known = memory, dict[str, Any]()
+        with contextlib.suppress(OSError, ValueError):
+            self._known = json.loads(memory.read_bytes())
         self._used: dict[str, Any] = {}
 
     def _of(self, path: Path, read: Callable[[Path], Any]) -> Any:
@@ -95,4 +95,4 @@ class Fingerprints:
     def remember(self) -> None:
         if self._used.keys() != self._known.keys():
             with contextlib.suppress(OSError):  # it only saves time
-                write_text(_MEMORY, json.dumps(self._used))
+                write_text(self._memory, json.dumps(self._used))

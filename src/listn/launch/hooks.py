@@ -17,7 +17,7 @@ from listn.launch.fingerprint import Fingerprints
 from listn.launch.gpus import lacks_gpu, share_out_gpus
 from listn.launch.orphans import disown_earlier_jobs, quit_if_orphaned
 from listn.launch.terminal import Terminal
-from listn.machine import NO_GPU, USE_THE_CPU
+from listn.machine import NO_GPU, USE_THE_CPU, cache_folder
 from listn.messages import NOTICE, InputError, Notices, listing, log
 from listn.settings import validated
 from listn.sources.archives import on_disk
@@ -62,7 +62,8 @@ class Launch:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         quit_if_orphaned()
         self.workflow, self.terminal, self._said = workflow, Terminal(workflow), Notices()
-        self._fingerprints, self._set_aside = Fingerprints(), list[Path]()
+        self._fingerprints = Fingerprints(paths.STATE / "fingerprints.json")
+        self._set_aside: list[Path] = []
         log.setLevel(NOTICE)
         log.addHandler(self._said)
         try:
@@ -77,10 +78,13 @@ class Launch:
 
     def watch_code(self) -> None:
         """Give each rule a parameter that changes with the code that its script runs."""
+        # Syntax trees differ between versions of Python.
+        library = Fingerprints(cache_folder() / f"code.{sys.implementation.cache_tag}.json")
         self._code = []
         for rule in (rule for rule in self.workflow.rules if rule.script):
-            self._code.append(self._fingerprints.code(Path(str(rule.basedir), rule.script)))
+            self._code.append(library.code(Path(str(rule.basedir), rule.script)))
             rule.set_params(code=self._code[-1])
+        library.remember()
         self._fingerprints.remember()
 
     def _lock(self) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+from scipy import linalg, sparse
 
 from listn.compiled import aligned, vectorised
 from listn.simd import load, store
@@ -105,7 +105,9 @@ def _context_counts(uses: Uses, words: slice, by_place: bool) -> sparse.csr_arra
     ids = np.where((around < size - 1) & (by_place | (around >= 0)), around + first, CONTEXT_WORDS)
     lengths, rows = around.shape[1] * np.diff(starts), np.arange(len(starts) - 1)
     counts = count_by_group(ids.ravel(), lengths, CONTEXT_WORDS + 1, rows, len(rows))
-    return counts[:, :-1].astype(np.float32)
+    # The array's own astype would sort its cells first.
+    counts.data = counts.data.astype(np.float32)
+    return counts[:, :-1]
 
 
 @vectorised
@@ -151,6 +153,6 @@ def context_vectors(uses: Uses, by_place: bool) -> np.ndarray:
     # Subspace iteration from a fixed start.
     basis = np.random.default_rng(0).standard_normal((CONTEXT_WORDS, DIMENSIONS), np.float32)
     for _ in range(3):
-        basis = np.linalg.qr(project(basis)[1])[0]
+        basis = linalg.qr(project(basis)[1], mode="economic")[0]
     vectors = unit_length(project(basis)[0])
     return unit_length(vectors - vectors.mean(axis=0))

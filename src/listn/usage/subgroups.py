@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.utils.extmath import randomized_svd
 
 from listn.messages import notice
-from listn.scoring.centroids import membership, relevance
+from listn.scoring.centroids import relevance
 from listn.scoring.clusters import fit_kmeans
 from listn.setting_types import Settings
 from listn.text.counting import count_by_group, indicator
@@ -174,10 +174,10 @@ def _usage(
     scores = np.full((size, words), np.nan, np.float32)
     if step in fit.steps:
         active, users = fit.users(step)
-        names, inside = membership(members, "subgroup", active)
+        present, group = np.unique(labels[active], return_inverse=True)
         # A user's own bias says only how much they write, so every group gets the mean one.
         level = Vectors(users.vectors, np.full_like(users.bias, users.bias.mean()))
-        scores[np.array(names) - 1] = relevance(inside, level, fit.words(step), biases)
+        scores[present] = relevance(indicator(group, len(present)), level, fit.words(step), biases)
     used, groups = (
         sparse_matrix(counted.content, (len(labels), words), "count"),
         indicator(labels, size),
