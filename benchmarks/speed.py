@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -165,24 +165,30 @@ class Bench:
             peer = 10 * seconds(partial(peers.nltk_counts, sample))
             yield compared(f"Clean, tokenise and count, one core, {path.parent.name}", ours, peer)
 
-    def dump(self) -> Iterator[Row]:
-        path = self.work / "dump.ndjson.zst"
-        write_dump(self.posts, path, 1_000_000)
+    @cached_property
+    def _dumps(self) -> dict[str, Path]:
+        short, long = self.work / "dump.ndjson.zst", self.work / "longer.ndjson.zst"
+        write_dump(self.posts, short, 1_000_000)
         # Compressed frames may simply follow one another.
-        (longer := self.work / "longer.ndjson.zst").write_bytes(path.read_bytes() * 4)
-        for title, dump, community in (
-            ("1M records of 1.4 kB, all kept", path, None),
-            ("4M records, all kept", longer, None),
-            ("4M records, one community kept", longer, "baking1"),
-        ):
-            works = (partial(ingest, dump, community), partial(peers.json_loop, dump, community))
-            # In turn, so that a slow spell of the machine falls on both.
-            times = [[seconds(work) for work in works] for _ in range(2)]
-            yield compared(f"Ingest {title}", *np.min(times, axis=0))
-        for name, dump in (("1M", path), ("4M", longer)):
-            settings, title = {"corpus": {"paths": [str(dump)]}}, f"{name} records to ingest.json"
+        long.write_bytes(short.read_bytes() * 4)
+        return {"1M": short, "4M": long}
+
+    def _beside_a_loop(self, size: str, community: str | None = None) -> Row:
+        works = [partial(one, self._dumps[size], community) for one in (ingest, peers.json_loop)]
+        # In turn, so that a slow spell of the machine falls on both.
+        times = [[seconds(work) for work in works] for _ in range(2)]
+        kept = "one community" if community else "all"
+        return compared(f"Ingest {size} records of 1.4 kB, {kept} kept", *np.min(times, axis=0))
+
+    def ingest(self) -> Iterator[Row]:
+        yield self._beside_a_loop("4M")
+
+    def dump(self) -> Iterator[Row]:
+        yield self._beside_a_loop("1M")
+        yield self._beside_a_loop("4M", "baking1")
+        for size, dump in self._dumps.items():
+            settings, title = {"corpus": {"paths": [str(dump)]}}, f"{size} records to ingest.json"
             yield from self._afresh(title, settings, "ingest.json", self.work / "small")
-        longer.unlink()
 
     def exports(self) -> Iterator[Row]:
         posts, folder = pl.read_parquet(self.posts, n_rows=200_000), self.work / "exports"
@@ -252,6 +258,7 @@ def main() -> None:
         "lexicon",
         "others",
         "tokenise",
+        "ingest",
         "dump",
         "exports",
         "solvers",

@@ -85,3 +85,9 @@ def test_steps_share_a_job_only_with_neighbours_and_only_when_small(seed):
         assert name.split("_")[0] == own[0]["name"] and name.split("_")[-1] == own[-1]["name"]
         assert sum(step["posts"] == 400_000 for step in own) <= 1
     assert len({*batches}) <= 1 + (sum(sizes) + POSTS_FOR_A_STEP * len(sizes)) / POSTS_IN_A_JOB
+
+
+@pytest.mark.parametrize(("steps", "jobs"), [(1, 1), (20, 1), (50, 2), (99, 2), (130, 4)])
+def test_small_steps_make_one_job_or_an_even_number(steps, jobs):
+    batches = batches_of([{"name": f"{2000 + n}-01", "posts": 2200} for n in range(steps)])
+    assert len({*batches}) == jobs
