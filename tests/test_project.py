@@ -68,11 +68,32 @@ def test_each_rules_env_has_what_it_imports_and_only_fits_import_torch(tmp_path)
     assert len(RULES) == len(list(ROOT.glob("workflow/scripts/[a-z]*.py")))
     for env, script in RULES:
         files = {*shared, *fingerprints.files_needed(ROOT / "workflow" / script)}
-        codes = (Code(path) for path in files if path.suffix == ".py")
+        codes = (Code(ROOT / path) for path in files if path.endswith(".py"))
         used = {name.partition(".")[0] for code in codes for name in code.imports}
         used -= {"listn", "_job", *sys.stdlib_module_names}
         available = conda_pins("fit" if env == "FIT_ENV" else "base")
         assert {IMPORT_NAMES.get(name, name) for name in used} <= available.keys(), script
+
+
+def test_a_remembered_fingerprint_follows_every_file_even_one_that_came_later(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("listn.launch.fingerprint.PACKAGE", tmp_path)
+    (script := tmp_path / "script.py").write_text("import listn.later")
+
+    def digest(memory="memory.json"):
+        found = (fingerprints := Fingerprints(tmp_path / memory)).code(script)
+        fingerprints.remember()
+        return found
+
+    digests = [digest()]
+    for text in ("A = 1", "A = 22", "A = 22  # a comment"):
+        (tmp_path / "later.py").write_text(text)
+        digests.append(digest())
+    assert len({*digests}) == 3 and digests[2] == digests[3]
+    # A memory that is cut short, or cannot be written, only costs time.
+    (tmp_path / "memory.json").write_text("{")
+    assert digest() == digest("script.py/memory.json") == digests[3]
 
 
 def test_imports_flow_one_way_and_stages_know_no_path():

@@ -65,7 +65,7 @@ def is_thin(sizes: list[float]) -> list[bool]:
 def batches_of(steps: list[dict[str, Any]]) -> list[str]:
     """For each step, the name of the job that it shares with its neighbours, or else its own."""
     sizes = [step["posts"] + POSTS_FOR_A_STEP for step in steps]
-    # An even number, as cores come, so that the last job does not run alone.
+    # Small steps make an even number, as cores come, so that the last job does not run alone.
     jobs = max(2 * round(sum(sizes) / POSTS_IN_A_JOB / 2), 1)
     # By the place of a step's middle post.
     numbers = [

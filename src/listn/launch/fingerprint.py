@@ -4,10 +4,13 @@ import ast
 import contextlib
 import hashlib
 import json
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from listn.machine import cache_folder
 from listn.store.whole import checksum, write_text
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -48,14 +51,20 @@ class Code(ast.NodeTransformer):
 
 
 def _read_code(path: Path) -> tuple[str, list[str]]:
-    """The digest of a file's syntax tree, and the library's files that it needs."""
+    """The digest of a file's syntax tree, and the library's files that it may need."""
     if path.suffix != ".py":
         return checksum(path), []
     code = Code(path)
     modules = (name.removeprefix("listn.") for name in code.imports if name.startswith("listn."))
     needs = [PACKAGE / f"{name.replace('.', '/')}.py" for name in modules]
     needs += [path.parent / text for text in code.texts if text.endswith(_ASSETS)]
-    return _digest(ast.dump(code.tree)), sorted({str(one) for one in needs if one.is_file()})
+    return _digest(ast.dump(code.tree)), sorted(set(map(str, needs)))
+
+
+def code_memory() -> Path:
+    """All studies share it. What it holds depends on this file, and on Python's syntax trees."""
+    reader = _digest(str(PACKAGE), checksum(Path(__file__)), str(sys.implementation.cache_tag))
+    return cache_folder() / f"code-{reader}.json"
 
 
 class Fingerprints:
@@ -66,6 +75,7 @@ class Fingerprints:
         with contextlib.suppress(OSError, ValueError):
             self._known = json.loads(memory.read_bytes())
         self._used: dict[str, Any] = {}
+        self._code: dict[str, tuple[str, list[str]]] = {}
 
     def _of(self, path: Path, read: Callable[[Path], Any]) -> Any:
         status = path.stat()
@@ -80,17 +90,24 @@ class Fingerprints:
             return f"{status.st_size} {status.st_mtime_ns}"
         return self._of(path, checksum)
 
-    def files_needed(self, script: Path) -> list[Path]:
-        found, waiting = set(), [script]
+    def _digest_and_needs(self, path: str) -> tuple[str, list[str]]:
+        if path not in self._code:
+            digest, named = self._of(Path(path), _read_code)
+            self._code[path] = digest, list(filter(os.path.isfile, named))
+        return self._code[path]
+
+    def files_needed(self, script: Path) -> list[str]:
+        found, waiting = set(), [str(script)]
         while waiting:
             if (path := waiting.pop()) not in found:
                 found.add(path)
-                waiting += map(Path, self._of(path, _read_code)[1])
+                waiting += self._digest_and_needs(path)[1]
         return sorted(found)
 
     def code(self, script: Path) -> str:
         """Of a script and all that it imports from the library. Comments do not count."""
-        return _digest(*sorted(self._of(path, _read_code)[0] for path in self.files_needed(script)))
+        digests = (self._digest_and_needs(path)[0] for path in self.files_needed(script))
+        return _digest(*sorted(digests))
 
     def remember(self) -> None:
         if self._used.keys() != self._known.keys():

@@ -13,11 +13,11 @@ from typing import Any, NoReturn
 
 from listn.launch import outdated
 from listn.launch.files import Files
-from listn.launch.fingerprint import Fingerprints
+from listn.launch.fingerprint import Fingerprints, code_memory
 from listn.launch.gpus import lacks_gpu, share_out_gpus
 from listn.launch.orphans import disown_earlier_jobs, quit_if_orphaned
 from listn.launch.terminal import Terminal
-from listn.machine import NO_GPU, USE_THE_CPU, cache_folder
+from listn.machine import NO_GPU, USE_THE_CPU
 from listn.messages import NOTICE, InputError, Notices, listing, log
 from listn.settings import validated
 from listn.sources.archives import on_disk
@@ -78,9 +78,7 @@ class Launch:
 
     def watch_code(self) -> None:
         """Give each rule a parameter that changes with the code that its script runs."""
-        # Syntax trees differ between versions of Python.
-        library = Fingerprints(cache_folder() / f"code.{sys.implementation.cache_tag}.json")
-        self._code = []
+        library, self._code = Fingerprints(code_memory()), []
         for rule in (rule for rule in self.workflow.rules if rule.script):
             self._code.append(library.code(Path(str(rule.basedir), rule.script)))
             rule.set_params(code=self._code[-1])
