@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -59,6 +60,17 @@ def build(folder: Path, settings: dict[str, Any], *targets: str, checkout: Path 
     command = [*start, *(f"results/{name}" for name in targets)]
     command += ["--snakefile", str(checkout / "Snakefile"), "--cores", str(CORES)]
     return measure_command([*command, "--configfile", "config.yaml"], folder)
+
+
+def build_afresh(
+    folder: Path, settings: dict[str, Any], target: str, checkout: Path = PROJECT
+) -> Cost:
+    shutil.rmtree(folder, ignore_errors=True)
+    return build(folder, settings, target, checkout=checkout)
+
+
+def quickest(costs: Iterable[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.seconds)
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -9,7 +9,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from harness import CORES, Cost, build, listn, measure_command, print_table, seconds
+from harness import (
+    CORES,
+    Cost,
+    build,
+    build_afresh,
+    listn,
+    measure_command,
+    print_table,
+    quickest,
+    seconds,
+)
 
 # Stages are compared core for core, and Polars reads this when it is imported.
 os.environ["POLARS_MAX_THREADS"] = "1"
@@ -37,6 +47,7 @@ from solvers import stored_steps
 
 Row = list[object]
 OBJECTIVE = Objective(100, 3, 10, 0.01)
+ROUNDS = 2
 
 
 def compared(name: str, ours: float, peer: float) -> Row:
@@ -84,18 +95,19 @@ class Bench:
             "model": {"device": options.device},
         }
 
+    def _rows(self, name: str, cost: Cost, settings: dict[str, Any], target: str) -> Iterator[Row]:
+        """Beside the earlier release, if there is one."""
+        yield alone(name, cost)
+        if earlier := self.options.earlier:
+            before = build_afresh(self.work / "earlier", settings, target, earlier.resolve())
+            title = f"- against the earlier release ({before.gigabytes:.1f} GB)"
+            yield compared(title, cost.seconds, before.seconds)
+
     def _afresh(
         self, name: str, settings: dict[str, Any], target: str, folder: Path
     ) -> Iterator[Row]:
-        """Beside the earlier release, if there is one."""
-        shutil.rmtree(folder, ignore_errors=True)
-        self.last = build(folder, settings, target)
-        yield alone(name, self.last)
-        if self.options.earlier:
-            shutil.rmtree(other := self.work / "earlier", ignore_errors=True)
-            before = build(other, settings, target, checkout=self.options.earlier.resolve())
-            title = f"- against the earlier release ({before.gigabytes:.1f} GB)"
-            yield compared(title, self.last.seconds, before.seconds)
+        self.last = build_afresh(folder, settings, target)
+        yield from self._rows(name, self.last, settings, target)
 
     def first(self) -> Iterator[Row]:
         settings, folder = {"language": "en"}, self.work / "small"
@@ -112,14 +124,16 @@ class Bench:
                 {"corpus": {"paths": [str(posts)]}, "filters": filters},
                 posts.parent.name,
             )
-            yield from self._afresh(
-                f"{name}: lexicon.csv", settings, "lexicon.csv", self.work / "small"
-            )
-            counting = counting_time(posts)
-            yield compared("- against NLTK's counting", self.last.seconds, counting)
-            fit = in_a_new_process(
-                f"import listn; listn.fit({str(posts)!r}, filters={filters})", self.work
-            )
+            folder, code = self.work / "small", f"listn.fit({str(posts)!r}, filters={filters})"
+            # In turn, so that a slow spell of the machine falls on all three.
+            builds, countings, fits = [], [], []
+            for _ in range(ROUNDS):
+                builds.append(build_afresh(folder, settings, "lexicon.csv"))
+                countings.append(counting_time(posts))
+                fits.append(in_a_new_process(f"import listn; {code}", self.work))
+            built, counting, fit = quickest(builds), min(countings), quickest(fits)
+            yield from self._rows(f"{name}: lexicon.csv", built, settings, "lexicon.csv")
+            yield compared("- against NLTK's counting", built.seconds, counting)
             yield alone(f"{name}: listn.fit", fit)
             yield compared("- against NLTK's counting", fit.seconds, counting)
             for peer in ("scattertext_terms", "fighting_words") if self.options.peer_python else ():
@@ -147,9 +161,7 @@ class Bench:
         for word in pl.read_csv(self.run / "results/lexicon.csv")["word"].gather([0, -1]):
             yield alone("listn examples", listn(self.run, "examples", word))
         for sides in (["baking1", "baking2"], ["subgroup:1", "subgroup:2"], ["subgroup:1"]):
-            cost = min(
-                (listn(self.run, "compare", *sides) for _ in range(3)), key=lambda one: one.seconds
-            )
+            cost = quickest(listn(self.run, "compare", *sides) for _ in range(3))
             yield alone(f"listn compare {' '.join(sides)}", cost)
         for name, took in reviewing(self.run).items():
             yield [f"listn review: {name}", f"{took:.3f} s", "", ""]
@@ -176,7 +188,7 @@ class Bench:
     def _beside_a_loop(self, size: str, community: str | None = None) -> Row:
         works = [partial(one, self._dumps[size], community) for one in (ingest, peers.json_loop)]
         # In turn, so that a slow spell of the machine falls on both.
-        times = [[seconds(work) for work in works] for _ in range(2)]
+        times = [[seconds(work) for work in works] for _ in range(ROUNDS)]
         kept = "one community" if community else "all"
         return compared(f"Ingest {size} records of 1.4 kB, {kept} kept", *np.min(times, axis=0))
 

@@ -9,10 +9,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import yaml
-from threadpoolctl import threadpool_info, threadpool_limits
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info
 
 import listn
-from listn.pipeline import _side_by_side
 from support import ENV, ROOT, TINY, Project, comment
 
 # An invented study as release 0.1.0 left it, with its config and a filled sheet.
@@ -134,11 +134,18 @@ def test_the_notebook_runs_and_shows_progress(tmp_path, monkeypatch):
     assert "[####" in str(notebook) and (tmp_path / "my-study/results/lexicon.csv").exists()
 
 
-def test_side_by_side_work_takes_its_sums_on_one_thread():
-    found = []
-    with threadpool_limits(1):
-        _side_by_side(lambda: found.extend(one["num_threads"] for one in threadpool_info()))
-    assert set(found) == {1}
+def test_every_kmeans_takes_its_sums_on_one_thread(monkeypatch):
+    found, fit = set(), KMeans.fit
+
+    def watched(model, vectors):
+        if (key := (model.n_init, model.n_clusters)) not in {one[0] for one in found}:
+            found.update((key, pool["num_threads"]) for pool in threadpool_info())
+        return fit(model, vectors)
+
+    monkeypatch.setattr(KMeans, "fit", watched)
+    posts = listn.simulated_posts(posts=900, users=40, months=1)
+    listn.fit(posts, progress=False, **TINY).scores()
+    assert {(restarts > 1, threads) for (restarts, _), threads in found} == {(True, 1), (False, 1)}
 
 
 def test_examples_name_a_mistyped_community(saved_study):

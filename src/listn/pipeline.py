@@ -32,7 +32,6 @@ from listn.model.variants import LISTN_CA, models_for
 from listn.progress import Progress, cost
 from listn.scoring.baselines import score_baselines
 from listn.scoring.bootstrap import score_word2vec
-from listn.scoring.clusters import score_clusters
 from listn.scoring.methods import score_model
 from listn.scoring.table import combine_scores
 from listn.scoring.word2vec import train_word2vec
@@ -40,7 +39,6 @@ from listn.sources.posts import PostReader, in_memory
 from listn.store import slots
 from listn.study import Study
 from listn.usage.distinctive import find_speakers
-from listn.usage.subgroups import find_subgroups
 from listn.usage.trends import find_trends
 from listn.values import (
     Background,
@@ -94,10 +92,13 @@ def make[T](study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
 def _side_by_side(*work: Callable[[], object]) -> None:
     """Whatever two of them need must have been made, or it would be made twice. Each must be
     short, since an interrupt waits for it."""
-    # OpenMP's limit holds only for the thread that sets it.
-    one_thread = partial(threadpool_limits, 1, "openmp")
-    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE), initializer=one_thread) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE)) as pool:
         list(pool.map(lambda one: one(), work))
+
+
+def _kmeans_on_one_thread() -> threadpool_limits:
+    """OpenMP's limit holds only for the thread that sets it, and once scikit-learn has loaded."""
+    return threadpool_limits(1, "openmp")
 
 
 def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
@@ -259,8 +260,13 @@ def recommended(study: Study) -> pl.DataFrame:
 
 @makes(slots.SUBGROUPS)
 def subgroups(study: Study) -> Subgroups:
+    # Imported late, so that scikit-learn loads while the other cores have work.
+    from listn.usage.subgroups import find_subgroups
+
     streams, counts = study.each_step(slots.STREAM), study.each_step(slots.COUNTS)
-    return find_subgroups(streams, counts, study.get(slots.VOCABULARY), study.fit(), study.settings)
+    words, fitted = study.get(slots.VOCABULARY), study.fit()
+    with _kmeans_on_one_thread():
+        return find_subgroups(streams, counts, words, fitted, study.settings)
 
 
 @makes(slots.SPEAKERS)
@@ -320,6 +326,8 @@ def credit(study: Study) -> str:
 
 @makes(slots.SCORES)
 def scores(study: Study) -> Scores:
+    from listn.scoring.clusters import score_clusters
+
     settings, words, terms = study.settings, study.get(slots.VOCABULARY), study.get(slots.KNOWN)
     counts, groups = study.each_step(slots.COUNTS), study.get(slots.CATEGORIES)
     assert study.progress
@@ -331,7 +339,7 @@ def scores(study: Study) -> Scores:
     study.progress.start("kmeans")
     fits = [study.fit(model) for model in models_for(study.get(slots.CENSUS).steps)]
     parts += [score_model(one, counts, groups, terms, settings.scoring.biases) for one in fits]
-    parts += [
-        score_clusters(one, settings.clusters.k, settings.clusters.seeds, settings) for one in fits
-    ]
+    ks, seeds = settings.clusters.k, settings.clusters.seeds
+    with _kmeans_on_one_thread():
+        parts += [score_clusters(one, ks, seeds, settings) for one in fits]
     return combine_scores([*parts, study.get(slots.RANKING)])

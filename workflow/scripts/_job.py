@@ -28,6 +28,7 @@ def script(main: Callable[[Job], None]) -> Callable[[Job], None]:
     """Runs `main` if Snakemake started this process."""
     if snakemake:
         gc.freeze()
+        gc.set_threshold(100_000)  # Numba and others are still to be imported
         gc.enable()
         run_job(main, snakemake)
     return main

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -120,6 +121,7 @@ def _unlisted_count(counts: np.ndarray) -> float:
     return max(float(counts[counts > 0].min()) / 2 - 1, 0.0)
 
 
+@lru_cache(maxsize=2)  # a notebook fits many times
 def _from_wordfreq(tokeniser: Tokeniser) -> tuple[pl.DataFrame, float]:
     import wordfreq
 

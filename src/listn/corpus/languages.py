@@ -7,6 +7,8 @@ Each post is weighed by naive Bayes over each language's common words:
 A loan word in a sentence of the corpus's own language is outweighed by the words around it.
 """
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -35,25 +37,29 @@ RIVALS = {"word": pl.String, "language": pl.String, "rate": pl.Float64}
 OWN = ""
 
 
+@cache
+def _common_words() -> pl.DataFrame:
+    import wordfreq
+
+    lists = [
+        frequency_list(name, "small", FLOOR).select("word", language=pl.lit(name), rate="rate")
+        for name in sorted(wordfreq.available_languages("small"))
+    ]
+    # Lone letters are as often initials, variables or a word s p e l l e d out.
+    return pl.concat(lists, rechunk=True).filter(pl.col.word.str.contains(r"^\p{L}."))
+
+
 def language_rates(background: Background, settings: Settings) -> pl.DataFrame:
     """The common words of every language that wordfreq has, and under OWN the corpus's.
 
     The user's background may be small, or in another language than `language`. So both
     `language` and the one most like the background count as the corpus's own.
     """
-    import wordfreq
-
     language = settings.language
     if settings.text.other_languages == "keep" or language == "und":
         return pl.DataFrame(schema=RIVALS)
 
-    lists = [
-        frequency_list(name, "small", FLOOR).select("word", language=pl.lit(name), rate="rate")
-        for name in sorted(wordfreq.available_languages("small"))
-    ]
-    table = pl.concat(lists, rechunk=True)
-    # Lone letters are as often initials, variables or a word s p e l l e d out.
-    table = table.filter(pl.col.word.str.contains(r"^\p{L}."))
+    table = _common_words()
     in_background = pl.Series(listed_rates(background, table["word"]))
     shared = table.with_columns(pl.min_horizontal("rate", in_background))
     likeness = shared.group_by("language").agg(pl.col.rate.sum()).sort("rate", "language")

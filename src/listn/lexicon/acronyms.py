@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from listn.compiled import compiled
+from listn.text.counting import count_by_group
 from listn.values import Stream, Vocabulary, unit_length
 
 LONGEST, OFTEN_CAPITALS = 5, 0.25
@@ -84,7 +85,8 @@ def _runs(
     is_word = initials[stream.words] != _PHRASE
     words = np.asarray(stream.words[is_word], np.int32)
     starts = stream.starts - np.searchsorted(np.flatnonzero(~is_word), stream.starts)
-    acronym, post, beside, first, last = _find_runs(words, starts, initials, is_minor, *tree).T
+    found = _find_runs(words, starts, initials, is_minor, *tree)
+    acronym, post, beside, first, last = np.ascontiguousarray(found.T)
     spelled = {
         name: np.where(first + n <= last, words.take(first + n, mode="clip"), -1)
         for n, name in enumerate(_SPELLED)
@@ -134,7 +136,9 @@ def find_expansions(
         return result
     ids, acronym = runs.select(_SPELLED).to_numpy(), runs["acronym"].to_numpy()
     is_content = (ids >= 0) & ~is_minor[ids]
-    meaning = unit_length(np.einsum("rn,rnd->rd", is_content.astype(np.float32), topics[ids]))
+    each = np.arange(len(ids))
+    in_run = count_by_group(ids[is_content], is_content.sum(axis=1), len(terms), each, len(ids))
+    meaning = unit_length(in_run @ topics)
     # The share of its rarest word's uses that fall in the run.
     binding = (
         runs["count"].to_numpy() / share / np.where(is_content, count[ids], np.inf).min(axis=1)

@@ -9,7 +9,7 @@ import polars as pl
 from scipy import linalg, sparse
 
 from listn.compiled import aligned, vectorised
-from listn.simd import load, store
+from listn.simd import load, prefetch, store
 from listn.text.counting import count_by_group, run_sums
 from listn.values import Stream, Vocabulary, unit_length
 
@@ -20,6 +20,8 @@ REACH = 4
 CONTEXT_WORDS, DIMENSIONS = 6000, 64
 # So much is handled at once, which keeps it in the cache.
 BLOCK_WORDS, PIECE_TOKENS = 500, 2**16
+# A cell's context is fetched this many cells before its turn.
+CELLS_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -123,9 +125,11 @@ def _there_and_back(
     for row in range(len(there)):
         total = load(there, row, DIMENSIONS)
         for cell in range(starts[row], starts[row + 1]):
+            prefetch(basis, columns[min(cell + CELLS_AHEAD, len(columns) - 1)], DIMENSIONS)
             total += values[cell] * load(basis, columns[cell], DIMENSIONS)
         store(there, row, total)
         for cell in range(starts[row], starts[row + 1]):
+            prefetch(back, columns[min(cell + CELLS_AHEAD, len(columns) - 1)], DIMENSIONS)
             store(back, columns[cell], load(back, columns[cell], DIMENSIONS) + values[cell] * total)
 
 
