@@ -4,9 +4,7 @@ import os
 import shutil
 
 import pytest
-from pandas.testing import assert_frame_equal
 
-import listn
 from support import ROOT, Project, rules_run
 
 pytestmark = pytest.mark.deployment
@@ -56,18 +54,14 @@ def test_partial_reruns(study, tmp_path):
         ({"corpus": {"paths": study.parts(2)}}, AFTER_INGEST, {}),
         ({"corpus": {"end": "2018-04"}}, AFTER_INGEST | {"ingest"}, {"tokenise": 1}),
     ]
-    for change, rules, jobs in cases:
+    for number, (change, rules, jobs) in enumerate(cases):
         change() if callable(change) else project.change(change)
         ran = rules_run(project.build(*study.targets))
         # Snakemake skips a job whose small inputs were rebuilt to the same bytes.
         assert rules - {"categories", "standard"} <= set(ran) <= rules, change
         assert {rule: ran.count(rule) for rule in jobs} == jobs, change
-        # The library makes the same tables afresh, in a tenth of the time of a clean run.
-        stored = listn.load_run(project.folder, progress=False)
-        settings = project.settings | {"corpus": dict(project.settings["corpus"])}
-        afresh = listn.fit(settings["corpus"].pop("paths"), progress=False, **settings)
-        assert_frame_equal(stored.lexicon(), afresh.lexicon(), obj=str(change))
-        assert_frame_equal(stored.scores(), afresh.scores(), obj=str(change))
-    assert study.outcome(project) == study.outcome(study.finished("changed", project.settings))
+        if change is not edit_evaluation:
+            clean = study.outcome(study.finished(f"clean {number}", project.settings))
+        assert study.outcome(project) == clean, change
     assert len(list(project.results.glob("posts/*"))) == 1
     assert not list(project.results.glob("**/2018-05"))
