@@ -153,6 +153,15 @@ class Project:
         return pl.read_parquet(path) if name.endswith("parquet") else pl.read_csv(path)
 
 
+def with_pretend_gpus(folder):
+    """An environment whose nvidia-smi lists two, and a file of those that its callers could see."""
+    seen, tool = folder / "seen", folder / "nvidia-smi"
+    tool.write_text(f"#!/bin/sh\necho $CUDA_VISIBLE_DEVICES >> {seen}; echo GPU-a; echo GPU-b")
+    tool.chmod(0o755)
+    env = {name: value for name, value in ENV.items() if "CUDA" not in name}
+    return env | {"PATH": f"{folder}{os.pathsep}{ENV['PATH']}"}, seen
+
+
 def rules_run(output):
     return re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)
 

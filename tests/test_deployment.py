@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from support import ENV, ROOT, SNAKEMAKE, Project, merged
+from support import ENV, ROOT, SNAKEMAKE, Project, merged, with_pretend_gpus
 
 pytestmark = pytest.mark.deployment
 
@@ -31,7 +31,7 @@ def test_an_installed_wheel_works_anywhere_and_is_not_written_to(study, tmp_path
     venv, work = tmp_path / "venv", tmp_path / "my study"
     run(sys.executable, "-m", "venv", venv)
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    run(venv / "bin/pip", "install", "--no-deps", *tmp_path.glob("*.whl"))
+    run(venv / "bin/pip", "install", "--no-deps", "--compile", *tmp_path.glob("*.whl"))
     packed = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
     assert all(name.startswith(("listn/", "listn-")) for name in packed)
     # The dependencies are borrowed. A folder added this way does not bring the checkout with it.
@@ -102,41 +102,37 @@ def test_conda_envs_from_a_launcher_that_holds_only_snakemake(study, tmp_path):
     assert_frame_equal(*fitted, abs_tol=0.01)
 
 
+def on_slurm(project, target, *options, env=ENV):
+    """The exit code, the output, and the state in which each submission ended."""
+    site = "--default-resources slurm_partition=short --slurm-no-account"
+    eager = "--slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1"
+    options += ("--profile", ROOT / "profiles/slurm", "--slurm-status-command", "squeue")
+    # A socket's path must be short.
+    with tempfile.TemporaryDirectory() as state:
+        cluster = ["unshare", "--net", "--mount", sys.executable, ROOT / "tests/slurm_cluster.py"]
+        code, output = project.attempt(
+            target,
+            launcher=[*cluster, state, *SNAKEMAKE],
+            options=[*options, *site.split(), *eager.split()],
+            env=env,
+        )
+        return code, output, re.findall(r"JobState=(\w+)", Path(state, "jobs.txt").read_text())
+
+
 @pytest.mark.skipif(
     not shutil.which("slurmctld") or os.geteuid() != 0, reason="needs Slurm and root"
 )
-def test_slurm_gives_the_local_table2(study, tmp_path):
+def test_slurm_gives_the_local_table2_and_a_gpu_to_a_cuda_fit(study, tmp_path):
     project = Project(tmp_path / "work", study.settings)
-    # A socket's path must be short.
-    with tempfile.TemporaryDirectory() as state:
-        cluster = [
-            "unshare",
-            "--net",
-            "--mount",
-            sys.executable,
-            ROOT / "tests/slurm_cluster.py",
-            state,
-        ]
-        site = ["--default-resources", "slurm_partition=short", "--slurm-no-account"]
-        eager = [
-            "--slurm-status-command",
-            "squeue",
-            "--slurm-init-seconds-before-status-checks",
-            "1",
-        ]
-        options = [
-            "--profile",
-            ROOT / "profiles/slurm",
-            *site,
-            *eager,
-            "--seconds-between-status-checks",
-            "1",
-        ]
-        output = project.build(
-            "table2.csv", launcher=[*cluster, *SNAKEMAKE], options=options, env=ENV
-        )
-        submitted = re.findall(r"JobState=(\w+)", Path(state, "jobs.txt").read_text())
+    code, output, submitted = on_slurm(project, "table2.csv")
+    assert code == 0, output[-4000:]
     assert (project.results / "table2.csv").read_bytes() == study.expected["table2.csv"]
     assert set(submitted) == {"COMPLETED"}
     assert len(list((project.folder / ".snakemake/slurm_logs").glob("*kmeans*"))) <= 1
     assert "Posts per month" in output
+
+    # The node's GPU is only pretended, so the fit gets as far as asking why it does not work.
+    env, seen = with_pretend_gpus(tmp_path)
+    project.change({"model": {"device": "cuda"}})
+    _, output, _ = on_slurm(project, "model/listn-c", "--force", "--retries", "0", env=env)
+    assert set(seen.read_text().split()) == {"0"}, output[-4000:]

@@ -1,25 +1,32 @@
 """The GPU path, on a simulated second device and on any real one."""
 
 import os
+import re
+import shutil
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
 
 import listn
+from listn import commands
 from listn.launch import gpus
 from listn.machine import has_gpu_driver, visible_gpus
 from listn.messages import InputError
 from listn.model import checking, devices
 from listn.model.adam import Trainer
-from listn.model.als import POOLED_SWEEPS
+from listn.model.als import POOLED_SWEEPS, Sweeper
 from listn.model.fit import objective_of, run_solver
+from listn.model.least_squares import Update
 from listn.model.torch_workers import TorchWorkers
 from listn.settings import Model
-from support import Project
+from support import TINY, Project, with_pretend_gpus
 
 FAR = torch.device("meta")
 SIZE = (3, 60, 90, 15)
@@ -116,6 +123,87 @@ def test_a_solve_waits_for_the_device_once_and_an_adam_batch_never():
     assert device.waits == before
 
 
+class Launches(TorchDispatchMode):
+    """Counts the operations that compute or copy. On a GPU, each is at least one launch."""
+
+    count = 0
+
+    def __torch_dispatch__(self, function, _, arguments=(), options=None):
+        self.count += not function.is_view
+        return function(*arguments, **options or {})
+
+
+def test_a_sweep_makes_no_more_launches_for_larger_matrices():
+    def launches(size, sweeps):
+        settings = Model(**SHORT | {"als": {"tolerance": 0, "max_sweeps": sweeps}})
+        with Launches() as counted, TorchWorkers("cpu") as workers:
+            workers.is_cpu = False
+            run_solver(checking.simulated_matrices(size, "listn-c"), "listn-c", settings, workers)
+        return counted.count
+
+    small, large = (launches(size, 3) - launches(size, 2) for size in (SIZE, (3, 400, 3000, 15)))
+    # Two solves a step.
+    assert small == large < 105 * 2 * SIZE[0]
+
+
+@pytest.mark.parametrize("solver", ["als", "adam"])
+def test_matrices_get_only_the_room_that_the_factors_leave(solver, tmp_path, monkeypatch):
+    sent, sent_when_asked, send = [], [], TorchWorkers.send
+    monkeypatch.setattr(TorchWorkers, "send", lambda *given: sent.append(given[1]) or send(*given))
+
+    def has_room(_, cells):
+        sent_when_asked.append(sum(one.ndim > 1 and one.shape[-1] == 7 for one in sent))
+        sent.clear()
+        return True
+
+    monkeypatch.setattr(TorchWorkers, "has_room", has_room)
+    steps = checking.simulated_matrices(SIZE, "listn-c")
+    with SecondDevice(), TorchWorkers("meta") as workers:
+        settings = Model(solver=solver, **SHORT)
+        if solver == "als":
+            start = np.random.default_rng(0).random((SIZE[2], 7), np.float32)
+            sweeper = Sweeper(steps, [start], objective_of(settings, "listn-c"), workers, tmp_path)
+            shutil.rmtree(tmp_path)  # with room on the card, nothing is read again
+            assert sweeper.sweep(Update(0.01, 1, 1)) > 0
+        else:
+            Trainer(steps, objective_of(settings, "listn-c"), settings.adam, 0, workers)
+    # The users' table and the words', before the first of the three steps.
+    assert sent_when_asked == [2, 0, 0]
+
+
+@pytest.fixture
+def check_gpu(monkeypatch):
+    """The command, on the second device and small matrices."""
+
+    def workers_for(solver, device, threads):
+        return devices.workers_for(solver, device.replace("cuda", "meta"), threads)
+
+    monkeypatch.setattr(checking, "workers_for", workers_for)
+    monkeypatch.setattr(checking, "gpu_fault", lambda: None)
+    monkeypatch.setattr(checking, "SMALL", (1, 150, 200, 30))
+    monkeypatch.setattr(checking, "PAPER_SIZE", (1, 150, 200, 30))
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "Pretend")
+    monkeypatch.setattr(torch.cuda, "max_memory_allocated", lambda: 2e9)
+    with SecondDevice():
+        yield partial(commands.check_gpu, None)
+
+
+def test_the_check_times_both_solvers_on_both_devices(check_gpu, capsys):
+    check_gpu()
+    output = capsys.readouterr().out
+    assert re.findall(r"by (\w+), .* CPU [\d.]+ s, GPU [\d.]+ s", output) == ["als", "adam"] * 2
+    assert output.endswith("agrees with the CPU. It used up to 2.0 GB.\n")
+
+
+def test_a_full_card_is_named(check_gpu, monkeypatch):
+    def fail(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr(TorchWorkers, "send", fail)
+    with pytest.raises(InputError, match="GPU ran out of memory"):
+        check_gpu()
+
+
 @pytest.mark.parametrize(
     ("is_built", "error", "advice"),
     [
@@ -147,10 +235,7 @@ def test_a_gpu_that_cannot_be_driven_is_named(is_built, error, advice, monkeypat
 
 @pytest.fixture
 def two_gpus(tmp_path, monkeypatch):
-    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b")
-    (tmp_path / "nvidia-smi").chmod(0o755)
-    own = {name: value for name, value in os.environ.items() if "CUDA" not in name}
-    monkeypatch.setattr(os, "environ", own | {"PATH": str(tmp_path)})
+    monkeypatch.setattr(os, "environ", with_pretend_gpus(tmp_path)[0])
     monkeypatch.setattr(gpus, "STATE", tmp_path)
 
 
@@ -175,6 +260,15 @@ def test_only_a_local_run_has_a_budget(two_gpus, device, is_local, budget):
         **{"global_resources": budgets, "register_resource": budgets.__setitem__},
     )
     assert len(gpus.share_out_gpus(workflow, device)) == budgets.get("gpu", 0) == budget
+
+
+@pytest.mark.deployment
+@pytest.mark.skipif(has_gpu_driver(), reason="needs a machine with no GPU")
+def test_each_fit_of_a_run_sees_one_gpu(tmp_path):
+    env, seen = with_pretend_gpus(tmp_path)
+    output = Project(tmp_path / "work", TINY).build("model/listn-c", "model/listn-ca", env=env)
+    assert output.count("gpu=1") == 2 and "The fit uses the CPU" in output
+    assert {"GPU-a"} <= set(seen.read_text().split()) <= {"GPU-a", "GPU-b"}
 
 
 @pytest.mark.skipif(has_gpu_driver(), reason="needs a machine with no GPU")

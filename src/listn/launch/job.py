@@ -99,8 +99,6 @@ def _explain(error: BaseException, log_path: Path) -> str:
         return "The disk is full. Free some space and run the same command again."
     if isinstance(error, MemoryError):
         return "A job ran out of memory. Run again with fewer `--cores`, or on a larger machine."
-    if "CUDA out of memory" in str(error):
-        return "The GPU ran out of memory. Wait until it is free, or set `model.device: cpu`."
     return f"{type(error).__name__}: {error} (the traceback is in {log_path})"
 
 

@@ -51,7 +51,6 @@ class Trainer:
         self.steps, self.settings, self.seed, self.workers = steps, settings, seed, workers
         self.holdouts = draw_holdouts(steps, seed)
         self.active = [np.flatnonzero(sum(map(filled_rows, step))) for step in steps]
-        self._rows = [[self._resident(Rows.of(matrix)) for matrix in step] for step in steps]
         self._folds = [[self._sent_folds(one) for one in step] for step in self.holdouts]
         batches = len(self.batches(0)) if settings.penalty_per_batch else 1
         self.objective = replace(
@@ -69,6 +68,8 @@ class Trainer:
         self.means = [torch.zeros_like(table) for table in self.factors.tables]
         self.squares = [torch.zeros_like(table) for table in self.factors.tables]
         self.updates = torch.zeros(len(steps), device=workers.device)
+        # Last, since the matrices get only the room that the tables leave.
+        self._rows = [[self._resident(Rows.of(matrix)) for matrix in step] for step in steps]
 
     def _sent_folds(self, holdout: Holdout) -> tuple[Tensor, Tensor]:
         return self.workers.send(holdout.row_folds), self.workers.send(holdout.column_folds).long()

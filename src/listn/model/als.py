@@ -67,6 +67,7 @@ class Sweeper:
             [xp.stack([workers.send(table)] * len(steps)) for table in columns],
             self.seats,
         )
+        self.plans.fill_device()
 
     def sweep(self, update: Update) -> float:
         """Update every table at every step. Returns by how much the objective fell."""

@@ -6,7 +6,10 @@ from listn.machine import NO_GPU, USE_THE_CPU, has_gpu_driver, visible_gpus
 from listn.messages import InputError, notice
 from listn.model.workers import Workers
 
-_OTHER_BUILD = "Install a build of PyTorch that suits it, from https://pytorch.org/get-started"
+_OTHER_BUILD = (
+    "Install a build of PyTorch that suits it, from https://pytorch.org/get-started (older cards "
+    "and drivers need the one for CUDA 12.6)"
+)
 
 
 def _try_gpu() -> None:

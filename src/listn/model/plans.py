@@ -67,8 +67,15 @@ def plan_step(step: Matrices, weights: tuple[float, ...]) -> tuple[np.ndarray, P
     return present, Plan(by_user, by_column)
 
 
+def _opened(held: Plan | Path) -> Plan:
+    if isinstance(held, Plan):
+        return held
+    with held.open("rb") as file:
+        return pickle.load(file)
+
+
 class Plans:
-    """In `scratch`, if there is one; else on the device, if they fit; else in memory."""
+    """On a GPU, as many as fit. The rest are in `scratch` if there is one, or else in memory."""
 
     def __init__(self, workers: Workers, scratch: Path | None) -> None:
         self.workers, self.scratch = workers, scratch
@@ -80,11 +87,17 @@ class Plans:
             with path.open("wb") as file:
                 pickle.dump(plan, file)
         else:
-            self._held.append(plan.to(self.workers) if self.workers.has_room(plan.cells) else plan)
+            self._held.append(plan)
+
+    def fill_device(self) -> None:
+        """Call it once the factors are there, since they can be nowhere else."""
+        if self.workers.is_cpu:
+            return
+        for step, plan in enumerate(map(_opened, self._held)):
+            if not self.workers.has_room(plan.cells):
+                break
+            self._held[step] = plan.to(self.workers)
 
     def __iter__(self) -> Iterator[Plan]:
         for held in self._held:
-            if isinstance(held, Path):
-                with held.open("rb") as file:
-                    held = pickle.load(file)
-            yield held.to(self.workers)
+            yield _opened(held).to(self.workers)

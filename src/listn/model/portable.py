@@ -46,13 +46,17 @@ def descend(equations: Equations, z: Tensor, steps: int) -> tuple[Tensor, Tensor
     direction = scale * residual
     energy = torch.linalg.vecdot(residual, direction)
     moved, fall = torch.zeros_like(z), torch.zeros_like(energy)
-    for _ in range(steps):
-        h_direction = direction - slack * direction @ metric
-        h_direction += _product(rows, 0, stored, direction, y)
+    # a.addcmul_(b, c) is a += b * c, and a.addmm_(b, c) is a += b @ c, in one launch each.
+    for step in range(1, steps + 1):
+        h_direction = direction + _product(rows, 0, stored, direction, y)
+        h_direction.addmm_(slack * direction, metric, alpha=-1)
         length = energy / torch.linalg.vecdot(direction, h_direction).clamp_min(tiny)
-        moved += length[:, None] * direction
-        fall += length * energy
-        residual -= length[:, None] * h_direction
-        before, energy = energy, torch.linalg.vecdot(residual, scale * residual)
-        direction = scale * residual + (energy / before.clamp_min(tiny))[:, None] * direction
+        moved.addcmul_(length[:, None], direction)
+        fall.addcmul_(length, energy)
+        if step == steps:
+            break
+        residual.addcmul_(length[:, None], h_direction, value=-1)
+        scaled = scale * residual
+        before, energy = energy, torch.linalg.vecdot(residual, scaled)
+        direction = scaled.addcmul_((energy / before.clamp_min(tiny))[:, None], direction)
     return moved, fall.sum(dtype=torch.float64)

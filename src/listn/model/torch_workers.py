@@ -5,9 +5,10 @@ from typing import Self
 import numpy as np
 import torch
 
+from listn.messages import InputError
 from listn.model.workers import Array, Workers
 
-# Matrices stay on a GPU while this share of its memory is left for the factors and the work.
+# Matrices stay on a GPU while this share of its memory is left for the work.
 KEPT_FREE = 0.5
 
 
@@ -28,9 +29,13 @@ class TorchWorkers(Workers):
         torch.set_num_threads(1)
         return super().__enter__()
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *raised: object) -> None:
         super().__exit__()
         torch.set_num_threads(self._callers_threads)
+        if raised[0] is torch.OutOfMemoryError:
+            raise InputError(
+                "The GPU ran out of memory. Wait until it is free, or set `model.device: cpu`."
+            )
 
     def send(self, array: Array) -> Array:
         tensor = torch.from_numpy(array) if isinstance(array, np.ndarray) else array
