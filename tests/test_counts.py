@@ -1,5 +1,6 @@
 """Filters, matrices and baselines, against cases worked by hand."""
 
+from collections import Counter
 from math import log, log2
 
 import numpy as np
@@ -15,7 +16,7 @@ from listn.corpus.languages import RIVALS
 from listn.corpus.numbers import is_quantity
 from listn.corpus.phrases import add_phrases
 from listn.corpus.rates import term_rates, word_rates
-from listn.corpus.steps import tokenise_posts
+from listn.corpus.steps import tokenise_steps
 from listn.lexicon.contexts import sample_uses
 from listn.messages import InputError
 from listn.scoring.baselines import score_baselines, weighted_log_odds
@@ -28,10 +29,24 @@ from support import APRIL, comment, ndjson
 BACKGROUND = Background(pl.DataFrame({"word": ["the", "pot", "x00"], "count": [79.0, 19, 2]}), {})
 
 
-def step(rows, boundaries=False):
+def as_posts(rows):
     posts = pl.DataFrame(rows, ["author", "community", "text"], orient="row")
     posts = posts.with_columns(source=0, time=APRIL, thread=pl.lit(None, pl.String))
-    return tokenise_posts(posts.with_row_index("record").lazy(), Tokeniser(), boundaries)
+    return posts.with_row_index("record").lazy()
+
+
+def step(rows, boundaries=False):
+    return next(tokenise_steps([as_posts(rows)], Tokeniser(), boundaries))
+
+
+@pytest.mark.parametrize("batch", [1, 4, 100])
+def test_each_step_keeps_its_own_words_wherever_a_batch_ends(batch, monkeypatch):
+    monkeypatch.setattr("listn.corpus.steps.BATCH_POSTS", batch)
+    monkeypatch.setattr("listn.corpus.steps.CHUNK_POSTS", 2)
+    texts = [["a b", "c"], ["b", "", "d d", "e", "a"], ["f"]]
+    steps = [as_posts([("kiln", "pots", text) for text in own]) for own in texts]
+    found = [dict(one.words["word", "count"].rows()) for one in tokenise_steps(steps, Tokeniser())]
+    assert found == [Counter(" ".join(own).split()) for own in texts]
 
 
 def filtered(steps, min_steps=1, min_users=1):

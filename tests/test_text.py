@@ -82,6 +82,22 @@ def test_counts_agree_with_a_plain_loop_however_texts_are_batched(seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_parts_split_together_give_what_each_gives_alone(seed):
+    rng, boundaries = random.Random(seed), bool(seed % 2)
+    pieces = ["Raku", "raku.", "KILN", "pit-fired", "`x`", "\n", "\n> said\n", "**Glaze**", "5%"]
+    pieces += ["https://example.org", "www.example.org", "&amp;", "<b>Slip</b>", "old_potter", "!"]
+    parts = [
+        pl.Series([" ".join(rng.choices(pieces, k=rng.randrange(5))) for _ in range(size)])
+        for size in (1, 12, 3, 12)
+    ]
+    options = (boundaries, pl.Series(["oldpotter"]), True)
+    for part, found in zip(parts, Tokeniser().split_each(parts, *options), strict=True):
+        alone = Tokeniser().split(part, *options)
+        for name, value in vars(alone).items():
+            np.testing.assert_array_equal(getattr(found, name), value, name)
+
+
 def test_an_excerpt_centres_on_the_term_and_holds_no_control_codes():
     text = pl.Series(["one two \x1b three Raku-kiln, four five six"])
     assert excerpts(text, ["raku kiln"], Tokeniser(), 2) == [

@@ -1,5 +1,6 @@
 """How each value is made in this process. The workflow's scripts make the same calls."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -105,6 +106,24 @@ def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
     _side_by_side(*(partial(study.get, slot, step=step) for step in study.step_names()))
 
 
+def _step_reader(study: Study) -> StepReader:
+    census, rates = study.get(slots.CENSUS), study.get(slots.LANGUAGES)
+    return StepReader(study.posts(), census, rates, study.settings)
+
+
+def _tokenise_in_batches(study: Study) -> None:
+    """Those of the workflow's jobs, since small steps are quicker together."""
+    reader, batches = _step_reader(study), defaultdict(list)
+    for step in study.get(slots.CENSUS).steps:
+        batches[step["batch"]].append(step["name"])
+
+    def tokenise_batch(names: list[str]) -> None:
+        for name, tokens in reader.tokenise(names):
+            study.put(slots.TOKENS, tokens, step=name)
+
+    _side_by_side(*(partial(tokenise_batch, names) for names in batches.values()))
+
+
 def _read_posts(study: Study) -> None:
     """wordfreq's background is counted meanwhile. A user's own may be long, and so comes later."""
     with ThreadPoolExecutor(1) as pool:
@@ -125,7 +144,7 @@ def make_lexicon(study: Study) -> None:
         "ingest": lambda: _read_posts(study),
         "census": lambda: study.get(slots.CATEGORIES),
         "background": lambda: study.get(slots.LANGUAGES),
-        "tokenise": lambda: _each_step(study, slots.TOKENS),
+        "tokenise": lambda: _tokenise_in_batches(study),
         "vocabulary": lambda: study.get(slots.STANDARD),
         "content": lambda: _each_step(study, slots.COUNTS),
         "fit": lambda: study.fit(),
@@ -174,8 +193,7 @@ def languages(study: Study) -> pl.DataFrame:
 
 @makes(slots.TOKENS)
 def tokenise(study: Study, step: str) -> StepTokens:
-    census, rates = study.get(slots.CENSUS), study.get(slots.LANGUAGES)
-    return StepReader(study.posts(), census, rates, study.settings).tokenise(step)
+    return dict(_step_reader(study).tokenise([step]))[step]
 
 
 @makes(slots.PHRASES)

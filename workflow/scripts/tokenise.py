@@ -7,5 +7,5 @@ from listn.store import slots
 def main(job: Job) -> None:
     census, posts = job.get(slots.CENSUS), job.posts()
     reader = StepReader(posts, census, job.get(slots.LANGUAGES), job.settings)
-    for step in job.own_steps():
-        job.put(slots.TOKENS, reader.tokenise(step), step=step)
+    for step, tokens in reader.tokenise(job.own_steps()):
+        job.put(slots.TOKENS, tokens, step=step)

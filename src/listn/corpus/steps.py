@@ -1,6 +1,8 @@
 """One time step's posts as word ids: tokenised once, read by everything after."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ POSTS = {
     **{"source": pl.UInt32, "record": pl.UInt32, "time": pl.Int64, "member": pl.Int32},
     **{"community": pl.String, "thread": pl.Int32, "entries": pl.Int32, "tokens": pl.Int32},
 }
-BATCH_POSTS, BATCH_BYTES = 250_000, 48 * 2**20
+CHUNK_POSTS, BATCH_POSTS, BATCH_BYTES = 25_000, 250_000, 48 * 2**20
 
 
 def kept_posts(
@@ -32,9 +34,12 @@ def kept_posts(
     return inside.filter(~key.is_in(left_out.collect().to_series().implode()))
 
 
+def _batches(posts: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    return rebatch(iter(posts.collect_batches(chunk_size=CHUNK_POSTS)), BATCH_POSTS, BATCH_BYTES)
+
+
 def text_batches(posts: pl.LazyFrame) -> Iterator[pl.Series]:
-    chunks = posts.select("text").collect_batches(chunk_size=25_000)
-    return (batch["text"] for batch in rebatch(iter(chunks), BATCH_POSTS, BATCH_BYTES))
+    return (batch["text"] for batch in _batches(posts.select("text")))
 
 
 def step_tokens(
@@ -57,15 +62,39 @@ def step_tokens(
     )
 
 
-def tokenise_posts(
-    posts: pl.LazyFrame,
+def _split_steps(
+    steps: list[pl.LazyFrame], tokeniser: Tokeniser, boundaries: bool, handles: pl.Series | None
+) -> Iterator[Tokens]:
+    """A large step takes several batches, and small ones share one."""
+    numbered = pl.concat(posts.select("text", step=number) for number, posts in enumerate(steps))
+
+    def parts() -> Iterator[tuple[int, Tokens]]:
+        for batch in _batches(numbered):
+            own = batch.partition_by("step")
+            split = tokeniser.split_each([one["text"] for one in own], boundaries, handles, True)
+            yield from zip((one["step"][0] for one in own), split, strict=True)
+
+    for _, of_step in groupby(parts(), key=itemgetter(0)):
+        yield concatenate([tokens for _, tokens in of_step])
+
+
+def tokenise_steps(
+    steps: list[pl.LazyFrame],
     tokeniser: Tokeniser,
     boundaries: bool = False,
     handles: pl.Series | None = None,
     languages: pl.DataFrame | None = None,
-) -> StepTokens:
+) -> Iterator[StepTokens]:
+    """Of each step's posts. None may be empty."""
+    for posts, tokens in zip(
+        steps, _split_steps(steps, tokeniser, boundaries, handles), strict=True
+    ):
+        yield _with_posts(tokens, posts, languages)
+
+
+def _with_posts(tokens: Tokens, posts: pl.LazyFrame, languages: pl.DataFrame | None) -> StepTokens:
+    """Less those in another language."""
     known = posts.select("source", "record", "time", "author", "community", "thread").collect()
-    tokens = concatenate([tokeniser.split(one, boundaries, handles) for one in text_batches(posts)])
     foreign = {}
     if languages is not None and languages.height:
         language = other_languages(tokens, encode(known["author"])[1], languages)
@@ -93,7 +122,8 @@ class StepReader:
         self._tokeniser, self._phrases = Tokeniser.of(settings), settings.phrases
         self._handles = joined_names(census.accounts.collect(), self._tokeniser)
 
-    def tokenise(self, name: str) -> StepTokens:
-        step = self._census.steps[self._census.step_names.index(name)]
-        kept = kept_posts(self._posts, step, self._census.excluded)
-        return tokenise_posts(kept, self._tokeniser, self._phrases, self._handles, self._languages)
+    def tokenise(self, names: list[str]) -> Iterator[tuple[str, StepTokens]]:
+        steps = {step["name"]: step for step in self._census.steps}
+        kept = [kept_posts(self._posts, steps[name], self._census.excluded) for name in names]
+        each = tokenise_steps(kept, self._tokeniser, self._phrases, self._handles, self._languages)
+        return zip(names, each, strict=True)

@@ -1,7 +1,8 @@
 """Splitting text into words, held as integer ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ EMOJI = (
 _DISGUISED = r"\p{L}+(?:[@*$]+\p{L}+)+|\p{L}+\$\$|\p{L}{1,2}!\p{L}+|\p{L}+!\p{L}{1,2}\b"
 # With a sign, a separator or a currency, a number is an amount, a date or an address.
 _AMOUNT = r"\p{Sc}\d[\w.,]*|\b\d+(?:[.,:/\-]\d+)+\w*|\b\d+\w*[%°\p{Sc}]|\b0x\w+"
+_ENDS_SENTENCE = r"^\W*$|[.!?:]\W*$"
 
 # How a word may be written. All but the first are counted only inside a sentence, where a capital
 # is the writer's own choice; `inside` counts every use there.
@@ -65,19 +67,34 @@ def _summed(table: pl.DataFrame, rows: np.ndarray, size: int) -> pl.DataFrame:
 
 
 def _count_forms(
-    chunks: pl.Series, uses: np.ndarray, codes: np.ndarray, offsets: np.ndarray
+    chunks: pl.DataFrame, uses: np.ndarray, codes: np.ndarray, offsets: np.ndarray
 ) -> pl.DataFrame:
     """For each distinct chunk, its uses under each of FORMS."""
-    opens = np.append(chunks.str.contains(r"^\W*$|[.!?:]\W*$").to_numpy()[codes], False)
-    opens = np.roll(opens, 1)
+    opens = np.roll(np.append(chunks["ends_sentence"].to_numpy()[codes], False), 1)
     opens[offsets] = True
     inside = uses - np.bincount(codes[opens[:-1]], minlength=len(chunks))
-    found = pl.DataFrame({"chunk": chunks}).select(
-        **{name: pl.col.chunk.str.contains(form) for name, form in FORMS.items()}
-    )
     return pl.DataFrame(
-        {form.name: form.to_numpy() * (uses if form.name == "titled" else inside) for form in found}
+        {form: chunks[form].to_numpy() * (uses if form == "titled" else inside) for form in FORMS}
     )
+
+
+def _as_tokens(
+    chunks: pl.DataFrame, codes: np.ndarray, offsets: np.ndarray, size: int, removed: int
+) -> Tokens:
+    """Of texts as `split_chunks` numbers them, with their chunks as `_read_chunks` gives them."""
+    uses = np.bincount(codes, minlength=len(chunks))
+    sizes = chunks["words"].list.len().to_numpy().astype(np.int64)
+    words, word_ids = encode(
+        chunks["words"].filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
+    )
+    firsts = np.concatenate([[0], np.cumsum(sizes)])
+    ids, lengths = expand_chunks(codes, offsets, word_ids, firsts, int(uses @ sizes))
+    written = pl.DataFrame()
+    if "ends_sentence" in chunks:
+        written = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
+        written = _summed(written, word_ids[firsts[:-1][sizes > 0]], len(words))
+    removed += chunks["removed"].to_numpy() @ uses
+    return Tokens(words, ids, lengths, written, int(size), int(removed))
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
@@ -112,36 +129,50 @@ class Tokeniser:
         forms: bool = True,
     ) -> Tokens:
         """Clean and tokenise. A chunk whose `name_key` is among `handles` is a mention."""
-        texts = texts.fill_null("")
-        size = _bytes(texts).sum()
-        texts = (clean if self.recipe == "nltk" else clean_blocks)(texts, self.markdown)
-        removed = size - _bytes(texts).sum()
-        if self.recipe == "nltk":
-            texts = _nltk_split(texts)
-        chunks, codes, offsets = split_chunks(texts)
+        return next(self.split_each([texts], boundaries, handles, forms))
 
+    def split_each(
+        self, parts: list[pl.Series], boundaries: bool, handles: pl.Series | None, forms: bool
+    ) -> Iterator[Tokens]:
+        """As `split` gives each part. A chunk that several have in common is read only once."""
+        texts = pl.concat(parts).fill_null("")
+        sizes = _bytes(texts)
+        texts = (clean if self.recipe == "nltk" else clean_blocks)(texts, self.markdown)
+        removed = sizes - _bytes(texts)
+        chunks, codes, offsets = split_chunks(
+            _nltk_split(texts) if self.recipe == "nltk" else texts
+        )
+        table = self._read_chunks(chunks, boundaries, handles, forms)
+        for start, end in pairwise(accumulate(map(len, parts), initial=0)):
+            own_chunks, own_codes = table, codes[offsets[start] : offsets[end]]
+            if len(parts) > 1:
+                # Numbered as if the part stood alone, when the newline would be chunk 0.
+                present, places = encode(pl.Series(np.append(0, own_codes)))
+                own_chunks, own_codes = table[present], places[1:].copy()
+            own_offsets = offsets[start : end + 1] - offsets[start]
+            tally = sizes[start:end].sum(), removed[start:end].sum()
+            yield _as_tokens(own_chunks, own_codes, own_offsets, *tally)
+
+    def _read_chunks(
+        self, chunks: pl.Series, boundaries: bool, handles: pl.Series | None, forms: bool
+    ) -> pl.DataFrame:
+        """Each one's `words`, and the bytes `removed` from it. With `forms`, whether it has each of
+        FORMS, and whether it `ends_sentence`."""
         # Most distinct chunks are a bare word and perhaps a stop, which no rule changes.
         marked = chunks.str.contains(r"^[A-Za-z]*[.,!?]?$").not_().arg_true()
         cleaned = clean_chunks(chunks.gather(marked))
-        uses = np.bincount(codes, minlength=len(chunks))
-        removed += (_bytes(chunks.gather(marked)) - _bytes(cleaned)) @ uses[marked]
+        removed = np.zeros(len(chunks), np.int64)
+        removed[marked] = _bytes(chunks.gather(marked)) - _bytes(cleaned)
         if self.language == "en":
             folded = chunks.str.to_lowercase().scatter(marked, self._fold(cleaned, handles))
         else:
             folded = self._fold(chunks.clone().scatter(marked, cleaned), handles)
-
-        spelled = self._words_of(folded, boundaries)
-        sizes = spelled.list.len().to_numpy().astype(np.int64)
-        words, word_ids = encode(
-            spelled.filter(sizes > 0).explode(empty_as_null=False).cast(pl.String)
+        patterns = FORMS | {"ends_sentence": _ENDS_SENTENCE} if forms else {}
+        return chunks.to_frame("chunk").select(
+            words=self._words_of(folded, boundaries),
+            removed=pl.Series(removed),
+            **{name: pl.col.chunk.str.contains(pattern) for name, pattern in patterns.items()},
         )
-        firsts = np.concatenate([[0], np.cumsum(sizes)])
-        ids, lengths = expand_chunks(codes, offsets, word_ids, firsts, int(uses @ sizes))
-        written = pl.DataFrame()
-        if forms:
-            written = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
-            written = _summed(written, word_ids[firsts[:-1][sizes > 0]], len(words))
-        return Tokens(words, ids, lengths, written, int(size), int(removed))
 
     def _words_of(self, folded: pl.Series, boundaries: bool) -> pl.Series:
         if self.recipe == "nltk":
