@@ -14,7 +14,6 @@ from harness import (
     Cost,
     build,
     build_afresh,
-    listn,
     measure_command,
     print_table,
     quickest,
@@ -30,7 +29,7 @@ import torch
 
 import peers
 from exports import write_dump, write_small_files, write_telegram
-from listn.corpus.steps import tokenise_posts
+from listn.corpus.steps import tokenise_steps
 from listn.model.adam import Trainer
 from listn.model.als import Sweeper
 from listn.model.devices import choose_device, workers_for
@@ -42,7 +41,6 @@ from listn.sources.posts import PostReader
 from listn.store.formats import Folder
 from listn.store.paths import BOTS
 from listn.text.tokeniser import Tokeniser
-from reviewing import reviewing
 from solvers import stored_steps
 
 Row = list[object]
@@ -61,6 +59,13 @@ def alone(name: str, cost: Cost) -> Row:
         "",
         "",
     ]
+
+
+def whole_job(name: str, ours: Cost, earlier: Cost | None = None) -> Iterator[Row]:
+    yield alone(name, ours)
+    if earlier:
+        title = f"- against the earlier release ({earlier.gigabytes:.1f} GB)"
+        yield compared(title, ours.seconds, earlier.seconds)
 
 
 def counting_time(posts: Path, every: int = 1) -> float:
@@ -95,24 +100,17 @@ class Bench:
             "model": {"device": options.device},
         }
 
-    def _rows(self, name: str, cost: Cost, settings: dict[str, Any], target: str) -> Iterator[Row]:
-        """Beside the earlier release, if there is one."""
-        yield alone(name, cost)
+    def _builds(self, settings: dict[str, Any], target: str, folder: Path) -> list[Cost]:
+        """Ours, and then the earlier release's if there is one."""
+        costs = [build_afresh(folder, settings, target)]
         if earlier := self.options.earlier:
-            before = build_afresh(self.work / "earlier", settings, target, earlier.resolve())
-            title = f"- against the earlier release ({before.gigabytes:.1f} GB)"
-            yield compared(title, cost.seconds, before.seconds)
-
-    def _afresh(
-        self, name: str, settings: dict[str, Any], target: str, folder: Path
-    ) -> Iterator[Row]:
-        self.last = build_afresh(folder, settings, target)
-        yield from self._rows(name, self.last, settings, target)
+            costs.append(build_afresh(self.work / "earlier", settings, target, earlier.resolve()))
+        return costs
 
     def first(self) -> Iterator[Row]:
         settings, folder = {"language": "en"}, self.work / "small"
         build(self.work / "warming", settings, "table2.csv")  # the first time, Numba compiles
-        yield from self._afresh("The README's command", settings, "table2.csv", folder)
+        yield from whole_job("The README's command", *self._builds(settings, "table2.csv", folder))
 
     def real(self) -> Iterator[Row]:
         for path, min_steps, min_users in self.options.corpus:
@@ -125,14 +123,15 @@ class Bench:
                 posts.parent.name,
             )
             folder, code = self.work / "small", f"listn.fit({str(posts)!r}, filters={filters})"
-            # In turn, so that a slow spell of the machine falls on all three.
+            # In turn, so that a slow spell of the machine falls on all.
             builds, countings, fits = [], [], []
             for _ in range(ROUNDS):
-                builds.append(build_afresh(folder, settings, "lexicon.csv"))
+                builds.append(self._builds(settings, "lexicon.csv", folder))
                 countings.append(counting_time(posts))
                 fits.append(in_a_new_process(f"import listn; {code}", self.work))
-            built, counting, fit = quickest(builds), min(countings), quickest(fits)
-            yield from self._rows(f"{name}: lexicon.csv", built, settings, "lexicon.csv")
+            built, *earlier = map(quickest, zip(*builds, strict=True))
+            counting, fit = min(countings), quickest(fits)
+            yield from whole_job(f"{name}: lexicon.csv", built, *earlier)
             yield compared("- against NLTK's counting", built.seconds, counting)
             yield alone(f"{name}: listn.fit", fit)
             yield compared("- against NLTK's counting", fit.seconds, counting)
@@ -142,12 +141,14 @@ class Bench:
                 yield compared(f"- against {peer}", fit.seconds, cost.seconds)
 
     def table2(self) -> Iterator[Row]:
-        yield from self._afresh("Posts to table2.csv", self.settings, "table2.csv", self.run)
+        costs = self._builds(self.settings, "table2.csv", self.run)
+        yield from whole_job("Posts to table2.csv", *costs)
 
     def lexicon(self) -> Iterator[Row]:
-        yield from self._afresh("Posts to lexicon.csv", self.settings, "lexicon.csv", self.run)
+        costs = self._builds(self.settings, "lexicon.csv", self.run)
+        yield from whole_job("Posts to lexicon.csv", *costs)
         title = "- against NLTK's counting, scaled up from every 80th post"
-        yield compared(title, self.last.seconds, counting_time(self.posts, 80))
+        yield compared(title, costs[0].seconds, counting_time(self.posts, 80))
         yield alone("Nothing to do", build(self.run, self.settings, "lexicon.csv"))
 
     def tenfold(self) -> Iterator[Row]:
@@ -156,25 +157,13 @@ class Bench:
         cost = in_a_new_process("import tenfold; tenfold.fit()", self.run)
         yield alone("Two sweeps of a fit, with each user copied ten times", cost)
 
-    def others(self) -> Iterator[Row]:
-        build(self.run, self.settings, "lexicon.csv")
-        for word in pl.read_csv(self.run / "results/lexicon.csv")["word"].gather([0, -1]):
-            yield alone("listn examples", listn(self.run, "examples", word))
-        for sides in (["baking1", "baking2"], ["subgroup:1", "subgroup:2"], ["subgroup:1"]):
-            cost = quickest(listn(self.run, "compare", *sides) for _ in range(3))
-            yield alone(f"listn compare {' '.join(sides)}", cost)
-        for name, took in reviewing(self.run).items():
-            yield [f"listn review: {name}", f"{took:.3f} s", "", ""]
-        yield alone("Then glossary.csv", build(self.run, self.settings, "glossary.csv"))
-
     def tokenise(self) -> Iterator[Row]:
         for path in (self.posts, *(Path(path) for path, *_ in self.options.corpus)):
             frame = pl.read_parquet(path, n_rows=450_000).with_row_index("record")
             frame = frame.rename({"body": "text", "subreddit": "community", "created_utc": "time"})
             posts = frame.with_columns(source=0).lazy()
-            ours = seconds(partial(tokenise_posts, posts, Tokeniser()), 2)
-            sample = frame["text"].gather_every(10).to_list()
-            peer = 10 * seconds(partial(peers.nltk_counts, sample))
+            ours = seconds(partial(list, tokenise_steps([posts], Tokeniser())))
+            peer = seconds(partial(peers.nltk_counts, frame["text"].fill_null("").to_list()))
             yield compared(f"Clean, tokenise and count, one core, {path.parent.name}", ours, peer)
 
     @cached_property
@@ -200,7 +189,7 @@ class Bench:
         yield self._beside_a_loop("4M", "baking1")
         for size, dump in self._dumps.items():
             settings, title = {"corpus": {"paths": [str(dump)]}}, f"{size} records to ingest.json"
-            yield from self._afresh(title, settings, "ingest.json", self.work / "small")
+            yield from whole_job(title, *self._builds(settings, "ingest.json", self.work / "small"))
 
     def exports(self) -> Iterator[Row]:
         posts, folder = pl.read_parquet(self.posts, n_rows=200_000), self.work / "exports"
@@ -268,7 +257,6 @@ def main() -> None:
         "real",
         "table2",
         "lexicon",
-        "others",
         "tokenise",
         "ingest",
         "dump",
