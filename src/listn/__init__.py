@@ -43,8 +43,8 @@ def fit(
         >>> run = listn.fit(posts, filters={"min_users": 6})
         >>> run.lexicon().head(20)
     """
-    from listn.pipeline import make_lexicon
     from listn.run import Run
+    from listn.stages import make_lexicon
     from listn.study import Study
 
     study = Study.of(posts, settings, progress)

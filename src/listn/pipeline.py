@@ -1,10 +1,7 @@
 """How each value is made in this process. The workflow's scripts make the same calls."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +25,8 @@ from listn.lexicon.ranking import rank_words
 from listn.lexicon.signals import gather_signals
 from listn.lexicon.table import build_lexicon, subgroup_table
 from listn.machine import usable_cores
-from listn.model.devices import choose_device
 from listn.model.variants import LISTN_CA, models_for
-from listn.progress import Progress, cost
+from listn.progress import Progress
 from listn.scoring.baselines import score_baselines
 from listn.scoring.bootstrap import score_word2vec
 from listn.scoring.methods import score_model
@@ -59,8 +55,6 @@ from listn.values import (
 )
 
 _RECIPES: dict[slots.Slot[Any], Callable[..., Any]] = {}
-# Each holds a step in memory.
-MOST_AT_ONCE = 4
 
 
 def makes[T](slot: slots.Slot[T]) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -90,81 +84,21 @@ def make[T](study: Study, slot: slots.Slot[T], where: dict[str, object]) -> T:
         return value
 
 
-def _side_by_side(*work: Callable[[], object]) -> None:
-    """Whatever two of them need must have been made, or it would be made twice. Each must be
-    short, since an interrupt waits for it."""
-    with ThreadPoolExecutor(min(usable_cores(), MOST_AT_ONCE)) as pool:
-        list(pool.map(lambda one: one(), work))
-
-
 def _kmeans_on_one_thread() -> threadpool_limits:
     """OpenMP's limit holds only for the thread that sets it, and once scikit-learn has loaded."""
     return threadpool_limits(1, "openmp")
 
 
-def _each_step(study: Study, slot: slots.Slot[Any]) -> None:
-    _side_by_side(*(partial(study.get, slot, step=step) for step in study.step_names()))
-
-
-def _step_reader(study: Study) -> StepReader:
+def step_reader(study: Study) -> StepReader:
     census, rates = study.get(slots.CENSUS), study.get(slots.LANGUAGES)
     return StepReader(study.posts(), census, rates, study.settings)
-
-
-def _tokenise_in_batches(study: Study) -> None:
-    """Those of the workflow's jobs, since small steps are quicker together."""
-    reader, batches = _step_reader(study), defaultdict(list)
-    for step in study.get(slots.CENSUS).steps:
-        batches[step["batch"]].append(step["name"])
-
-    def tokenise_batch(names: list[str]) -> None:
-        for name, tokens in reader.tokenise(names):
-            study.put(slots.TOKENS, tokens, step=name)
-
-    _side_by_side(*(partial(tokenise_batch, names) for names in batches.values()))
-
-
-def _read_posts(study: Study) -> None:
-    """wordfreq's background is counted meanwhile. A user's own may be long, and so comes later."""
-    with ThreadPoolExecutor(1) as pool:
-        is_short = not study.inputs.table("background")
-        languages = pool.submit(study.get, slots.LANGUAGES) if is_short else None
-        study.get(slots.CENSUS)
-    if languages:
-        languages.result()
-
-
-def make_lexicon(study: Study) -> None:
-    """Stage by stage, with the user's small tables first, so that a fault in one shows at once."""
-    if study.settings.model.device == "cuda":
-        choose_device("cuda")
-    after_the_fit: list[slots.Slot[Any]] = [slots.RANKING, slots.SPEAKERS, slots.TRENDS]
-    stages: dict[str, Callable[[], object]] = {
-        "known": lambda: (study.get(slots.KNOWN), _annotated(study)),
-        "ingest": lambda: _read_posts(study),
-        "census": lambda: study.get(slots.CATEGORIES),
-        "background": lambda: study.get(slots.LANGUAGES),
-        "tokenise": lambda: _tokenise_in_batches(study),
-        "vocabulary": lambda: study.get(slots.STANDARD),
-        "content": lambda: _each_step(study, slots.COUNTS),
-        "fit": lambda: study.fit(),
-        "signals": lambda: _side_by_side(*(partial(study.get, slot) for slot in after_the_fit)),
-        "lexicon": lambda: (study.get(slots.CREDITS), study.get(slots.SUBGROUP_TABLE)),
-    }
-    costs = [cost(rule, 1) for rule in stages]
-    with working(study):
-        assert study.progress
-        for number, (rule, work) in enumerate(stages.items()):
-            study.progress.start(rule)
-            work()
-            study.progress.reach(sum(costs[: number + 1]) / sum(costs))
 
 
 def _bots(study: Study) -> Path:
     return study.inputs.table("corpus.bots")[0]
 
 
-def _annotated(study: Study) -> pl.DataFrame | None:
+def annotated(study: Study) -> pl.DataFrame | None:
     return study.get(slots.ANNOTATED) if study.settings.annotations else None
 
 
@@ -193,7 +127,7 @@ def languages(study: Study) -> pl.DataFrame:
 
 @makes(slots.TOKENS)
 def tokenise(study: Study, step: str) -> StepTokens:
-    return dict(_step_reader(study).tokenise([step]))[step]
+    return dict(step_reader(study).tokenise([step]))[step]
 
 
 @makes(slots.PHRASES)
@@ -273,7 +207,7 @@ def signals(study: Study) -> pl.DataFrame:
 
 @makes(slots.RANKING)
 def recommended(study: Study) -> pl.DataFrame:
-    return rank_words(study.get(slots.SIGNALS), study.get(slots.KNOWN), _annotated(study))
+    return rank_words(study.get(slots.SIGNALS), study.get(slots.KNOWN), annotated(study))
 
 
 @makes(slots.SUBGROUPS)

@@ -52,7 +52,7 @@ class Job(Shelf):
 
     def own_steps(self) -> list[str]:
         """Of a job for one batch."""
-        return [step["name"] for step in self.steps() if step["batch"] == self.wildcards["batch"]]
+        return self.batches()[self.wildcards["batch"]]
 
     def get[T](self, slot: slots.Slot[T], **where: object) -> T:
         where = self.on_disk({**self.wildcards, **where})

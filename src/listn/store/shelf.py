@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -27,6 +29,11 @@ class Shelf(ABC):
 
     def step_names(self) -> list[str]:
         return [step["name"] for step in self.steps()]
+
+    def batches(self) -> dict[str, list[str]]:
+        """The names of the steps that are worked on together."""
+        runs = groupby(self.steps(), itemgetter("batch"))
+        return {batch: [step["name"] for step in steps] for batch, steps in runs}
 
     def on_disk(self, where: dict[str, object]) -> dict[str, object]:
         """The wildcards of a value's path."""
