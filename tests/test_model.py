@@ -8,7 +8,7 @@ import pytest
 import torch
 from scipy import sparse
 
-from listn.model import adam, fit, kernel, portable
+from listn.model import adam, fit, kernel, least_squares, portable
 from listn.model.adam import Trainer, fit_adam
 from listn.model.als import fit_als
 from listn.model.devices import workers_for
@@ -135,9 +135,14 @@ def test_data_loss_equals_the_dense_formula(seed):
 
 
 @MODELS
-@pytest.mark.parametrize(("count", "present"), [(1, 0.8), (3, 0.8), (9, 0.3)])
-def test_als_loss_never_rises_and_its_gradient_reaches_zero(weights, count, present):
+@pytest.mark.parametrize(
+    ("count", "present", "rotated_cells"), [(1, 0.8, 0), (3, 0.8, 0), (9, 0.3, 10**9)]
+)
+def test_als_loss_never_rises_and_its_gradient_reaches_zero(
+    weights, count, present, rotated_cells, monkeypatch
+):
     """Also at the steps in which a user is absent, which the solver does not hold."""
+    monkeypatch.setattr(least_squares, "ROTATED_CELLS", rotated_cells)
     steps, objective = problem(weights, steps=count, present=present)
     true, told = [], []
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 
 from listn.compiled import aligned
 from listn.model import kernel
@@ -15,6 +16,8 @@ from listn.simd import padded
 GRAM_ROWS = 2048
 # Frequent words come first, so blocks of as many rows would differ too much in their work.
 BLOCK_CELLS = 200_000
+# With fewer cells, finding the rotation takes longer than the sweeps that it would save.
+ROTATED_CELLS = 30_000
 
 
 @dataclass(frozen=True)
@@ -90,11 +93,14 @@ class _Basis:
         shared = c0 FᵀF + ridge I = inverse inverseᵀ          forward = inverse⁻ᵀ
         forwardᵀ (Σ_j share_j f_j f_jᵀ) forward = diag(spread)
 
+    Unless it `rotates`, `spread` is only that matrix's diagonal, and a weaker preconditioner.
     A row with no cells is at its minimum where x shared = pull Σ neighbours - c0 cᵀF. From
     [Σ neighbours, 1], `to_minimum` gives that x, and `to_target` the same in this basis.
     """
 
-    def __init__(self, sums: Array, penalty: Penalty, zero_weight: float, workers: Workers) -> None:
+    def __init__(
+        self, sums: Array, penalty: Penalty, zero_weight: float, rotates: bool, workers: Workers
+    ) -> None:
         """`sums` has FᵀF, cᵀF and the stored cells' Gram matrix, one above the other."""
         # Matrices this small are decomposed sooner by the host, which would have to wait anyway.
         on_host = workers.fetch(sums)
@@ -102,22 +108,28 @@ class _Basis:
         everything, offset, stored = np.split(on_host.astype(float), [size, size + 1])
         is_vector = np.arange(size) < size - 1
         shared = zero_weight * everything + np.diag(penalty.ridge * is_vector)
-        lower = np.linalg.cholesky(shared)
-        whiten = np.linalg.inv(lower)
-        spread, rotation = np.linalg.eigh(whiten @ stored @ whiten.T)
-        # The spare coordinates are zero, and the last of them will carry the columns' bias.
-        self.width = padded(size + 1)
-        rotation = rotation @ np.eye(size, self.width)
-        forward = whiten.T @ rotation
+        inverse = np.linalg.cholesky(shared)
+        forward = lapack.dtrtri(inverse, lower=True)[0].T
+        if rotates:
+            _, rotation = np.linalg.eigh(forward.T @ stored @ forward)
+            inverse, forward = inverse @ rotation, forward @ rotation
+        spread = np.maximum(np.sum(forward * (stored @ forward), axis=0), 0)
         target = np.vstack([penalty.pull * forward[:-1], -zero_weight * offset @ forward])
+        # The spare coordinates are zero, and the last of them will carry the columns' bias.
+        self.width = width = padded(size + 1)
 
-        def sent(part: np.ndarray) -> Array:
-            return workers.send(np.ascontiguousarray(part, dtype))
+        def sent(part: np.ndarray, *shape: int) -> Array:
+            whole = np.zeros(shape, dtype)
+            whole[tuple(map(slice, part.shape))] = part
+            return workers.send(whole)
 
-        self.forward, self.inverse, self.shared = map(sent, (forward, lower @ rotation, shared))
-        self.to_target, self.to_minimum = sent(target), sent(target @ forward.T)
-        self.spread = sent(np.maximum(spread, 0) @ np.eye(size, self.width))
-        self.metric = sent(forward[:-1].T @ forward[:-1])
+        self.forward, self.inverse = sent(forward, size, width), sent(inverse, size, width)
+        self.to_target, self.spread = sent(target, size, width), sent(spread, width)
+        self.to_minimum, self.shared = (
+            sent(target @ forward.T, size, size),
+            sent(shared, size, size),
+        )
+        self.metric = sent(forward[:-1].T @ forward[:-1], width, width)
 
 
 def _other_side(
@@ -139,7 +151,8 @@ def _other_side(
     # Only the preconditioner needs the stored cells' Gram matrix, so a sample will do.
     typical = features(system.typical) * xp.sqrt(system.shares)[:, None]
     sums = [sum(workers.over(len(fixed), of_all, GRAM_ROWS)), typical.T @ typical]
-    basis = _Basis(xp.concat(sums), penalty, c0, workers)
+    rotates = len(system.rows.values) >= ROTATED_CELLS
+    basis = _Basis(xp.concat(sums), penalty, c0, rotates, workers)
     shape = (len(system.used), basis.width)
     y = aligned(shape, fixed.dtype) if workers.is_cpu else fixed.new_empty(shape)
 
