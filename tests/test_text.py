@@ -1,10 +1,13 @@
 import random
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
 import polars as pl
 import pytest
 
+from listn.corpus.background import _retokenise
 from listn.text.counting import count_by_group
 from listn.text.excerpts import excerpts
 from listn.text.tokeniser import Tokeniser, concatenate
@@ -92,7 +95,8 @@ def test_parts_split_together_give_what_each_gives_alone(seed):
         for size in (1, 12, 3, 12)
     ]
     options = (boundaries, pl.Series(["oldpotter"]), True)
-    for part, found in zip(parts, Tokeniser().split_each(parts, *options), strict=True):
+    together = Tokeniser().split_each(pl.concat(parts), list(map(len, parts)), *options)
+    for part, found in zip(parts, together, strict=True):
         alone = Tokeniser().split(part, *options)
         for name, value in vars(alone).items():
             np.testing.assert_array_equal(getattr(found, name), value, name)
@@ -103,3 +107,21 @@ def test_an_excerpt_centres_on_the_term_and_holds_no_control_codes():
     assert excerpts(text, ["raku kiln"], Tokeniser(), 2) == [
         ("… two three", "Raku-kiln,", "four five …")
     ]
+
+
+@pytest.mark.parametrize("recipe", ["default", "nltk"])
+@pytest.mark.parametrize("language", ["en", "fr", "tr"])
+def test_a_frequency_list_counts_as_its_entries_written_out_would(recipe, language):
+    entries = pl.Series(["kiln", "cannot", "Kiln", "kiln's", "l'argile", "raku kiln", "5%", "kiln"])
+    counts, tokeniser = np.arange(1, 9), Tokeniser(recipe, language)
+    written = tokeniser.split(entries.gather(np.repeat(range(8), counts)))
+    found = dict(_retokenise(entries, counts, tokeniser).iter_rows())
+    assert found == dict(zip(written.words, written.counts(), strict=True))
+    plain = _retokenise(pl.Series(["kiln"]), np.array([2.0]), tokeniser)
+    assert plain.rows() == [("kiln", 2.0)]
+
+
+def test_the_usual_background_is_counted_without_numba():
+    code = "from listn.corpus.background import *; from listn.settings import validated; import sys"
+    code += "; count_background([], Path(), validated({})); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -108,9 +108,13 @@ def _frame(tokens: Tokens, counts: np.ndarray) -> pl.DataFrame:
 
 
 def _retokenise(words: pl.Series, counts: np.ndarray, tokeniser: Tokeniser) -> pl.DataFrame:
-    tokens = tokeniser.split(words, forms=False)
-    weights = np.repeat(counts, tokens.lengths)
-    return _frame(tokens, np.bincount(tokens.ids, weights, len(tokens.words)))
+    listed = pl.DataFrame({"word": words, "count": counts}, BACKGROUND)
+    is_token = tokeniser.leaves_alone(words)
+    others = listed.filter(~is_token)
+    tokens = tokeniser.split(others["word"], forms=False)
+    weights = np.repeat(others["count"].to_numpy(), tokens.lengths)
+    split = _frame(tokens, np.bincount(tokens.ids, weights, len(tokens.words)))
+    return _add(listed.filter(is_token), split)
 
 
 def _unlisted_count(counts: np.ndarray) -> float:

@@ -70,9 +70,9 @@ def _split_steps(
 
     def parts() -> Iterator[tuple[int, Tokens]]:
         for batch in _batches(numbered):
-            own = batch.partition_by("step")
-            split = tokeniser.split_each([one["text"] for one in own], boundaries, handles, True)
-            yield from zip((one["step"][0] for one in own), split, strict=True)
+            sizes, numbers = batch["step"].rle().struct.unnest()
+            split = tokeniser.split_each(batch["text"], list(sizes), boundaries, handles, True)
+            yield from zip(numbers, split, strict=True)
 
     for _, of_step in groupby(parts(), key=itemgetter(0)):
         yield concatenate([tokens for _, tokens in of_step])

@@ -52,8 +52,12 @@ def _number_chunks(
 def split_chunks(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
     """The distinct chunks; every chunk's place among them; and where each text's begin and end.
 
-    A newline becomes a full stop.
+    A newline becomes a full stop. Where every text is one chunk, repeats are not sought.
     """
+    if not texts.str.contains("[ \n]").any():
+        # A list of words is split already, and need not wait for Numba.
+        ends = np.arange(len(texts) + 1)
+        return pl.Series([chr(_STOP)]).append(texts), ends[1:].astype(np.int32), ends
     array = texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
     bounds = np.frombuffer(array.buffers()[1], np.int64)[array.offset :][: len(array) + 1]
     text = np.frombuffer(array.buffers()[2] or b"", np.uint8)

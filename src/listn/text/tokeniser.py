@@ -79,7 +79,12 @@ def _count_forms(
 
 
 def _as_tokens(
-    chunks: pl.DataFrame, codes: np.ndarray, offsets: np.ndarray, size: int, removed: int
+    chunks: pl.DataFrame,
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    forms: bool,
+    size: int,
+    removed: int,
 ) -> Tokens:
     """Of texts as `split_chunks` numbers them, with their chunks as `_read_chunks` gives them."""
     uses = np.bincount(codes, minlength=len(chunks))
@@ -90,7 +95,7 @@ def _as_tokens(
     firsts = np.concatenate([[0], np.cumsum(sizes)])
     ids, lengths = expand_chunks(codes, offsets, word_ids, firsts, int(uses @ sizes))
     written = pl.DataFrame()
-    if "ends_sentence" in chunks:
+    if forms:
         written = _count_forms(chunks, uses, codes, offsets).filter(sizes > 0)
         written = _summed(written, word_ids[firsts[:-1][sizes > 0]], len(words))
     removed += chunks["removed"].to_numpy() @ uses
@@ -129,13 +134,18 @@ class Tokeniser:
         forms: bool = True,
     ) -> Tokens:
         """Clean and tokenise. A chunk whose `name_key` is among `handles` is a mention."""
-        return next(self.split_each([texts], boundaries, handles, forms))
+        return next(self.split_each(texts, [len(texts)], boundaries, handles, forms))
 
     def split_each(
-        self, parts: list[pl.Series], boundaries: bool, handles: pl.Series | None, forms: bool
+        self,
+        texts: pl.Series,
+        parts: list[int],
+        boundaries: bool,
+        handles: pl.Series | None,
+        forms: bool,
     ) -> Iterator[Tokens]:
-        """As `split` gives each part. A chunk that several have in common is read only once."""
-        texts = pl.concat(parts).fill_null("")
+        """As `split` gives each run of so many texts. A chunk that they share is read only once."""
+        texts = texts.fill_null("")
         sizes = _bytes(texts)
         texts = (clean if self.recipe == "nltk" else clean_blocks)(texts, self.markdown)
         removed = sizes - _bytes(texts)
@@ -143,7 +153,7 @@ class Tokeniser:
             _nltk_split(texts) if self.recipe == "nltk" else texts
         )
         table = self._read_chunks(chunks, boundaries, handles, forms)
-        for start, end in pairwise(accumulate(map(len, parts), initial=0)):
+        for start, end in pairwise(accumulate(parts, initial=0)):
             own_chunks, own_codes = table, codes[offsets[start] : offsets[end]]
             if len(parts) > 1:
                 # Numbered as if the part stood alone, when the newline would be chunk 0.
@@ -151,7 +161,7 @@ class Tokeniser:
                 own_chunks, own_codes = table[present], places[1:].copy()
             own_offsets = offsets[start : end + 1] - offsets[start]
             tally = sizes[start:end].sum(), removed[start:end].sum()
-            yield _as_tokens(own_chunks, own_codes, own_offsets, *tally)
+            yield _as_tokens(own_chunks, own_codes, own_offsets, forms, *tally)
 
     def _read_chunks(
         self, chunks: pl.Series, boundaries: bool, handles: pl.Series | None, forms: bool
@@ -183,6 +193,10 @@ class Tokeniser:
         word = pl.element()
         kept = pl.when(word.str.contains(pattern)).then(word).otherwise(pl.lit(BOUNDARY))
         return folded.str.extract_all(rf"{pattern}|[^\s\p{{M}}\-_]").list.eval(kept)
+
+    def leaves_alone(self, texts: pl.Series) -> pl.Series:
+        """Whether each is sure to be one token, as it stands. NLTK splits even `cannot`."""
+        return texts.str.contains("^[a-z]+$") & (self.recipe != "nltk")
 
     def lower(self, texts: pl.Series) -> pl.Series:
         """Plain letters in lower case, as the background has them."""
