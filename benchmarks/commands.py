@@ -96,8 +96,8 @@ def calls(folder: Path, word: str) -> dict[str, float]:
 def waits(folder: Path) -> dict[str, float]:
     settings = yaml.safe_load((folder / "config.yaml").read_text())
     build(folder, settings, "lexicon.csv")
-    simulated = {"paths": [str(folder / "results/simulation/posts.parquet")]}
-    posts = settings.get("corpus", simulated)["paths"][0]
+    simulated = [str(folder / "results/simulation/posts.parquet")]
+    posts = settings.get("corpus", {}).get("paths", simulated)[0]
     word, steps = pl.read_csv(folder / "results/lexicon.csv")["word"][0], load_run(folder).steps
     try:
         times = reviewing(folder) | commands(folder, posts, word, steps) | calls(folder, word)

@@ -235,7 +235,8 @@ def test_a_gpu_that_cannot_be_driven_is_named(is_built, error, advice, monkeypat
 
 @pytest.fixture
 def two_gpus(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "environ", with_pretend_gpus(tmp_path)[0])
+    own = {name: value for name, value in os.environ.items() if "CUDA" not in name}
+    monkeypatch.setattr(os, "environ", own | {"PATH": with_pretend_gpus(tmp_path)[0]["PATH"]})
     monkeypatch.setattr(gpus, "STATE", tmp_path)
 
 
