@@ -35,3 +35,11 @@ def test_compiled_code_is_kept_apart_by_its_width_and_by_the_source_of_rows(tmp_
     (tmp_path / "simd.py").write_text("edited")
     monkeypatch.setattr(compiled, "__file__", str(tmp_path / "compiled.py"))
     assert len(names) == 2 and name(8) not in names
+
+
+def test_threads_that_race_to_compile_a_loop_look_for_the_same_code():
+    def loop():
+        pass
+
+    first, second = (compiled._compile.__wrapped__(loop, False) for _ in range(2))
+    assert first._cache._cache_file._index_name == second._cache._cache_file._index_name

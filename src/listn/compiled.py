@@ -31,7 +31,9 @@ def _compile(loop: Callable[..., Any], fastmath: bool) -> Any:
     # and two jobs that compile different widths at once could swap their code.
     constants = [cell.cell_contents for cell in loop.__closure__ or ()]
     source = Path(__file__).with_name("simd.py").read_bytes()
-    loop.__qualname__ += f"_{zlib.crc32(repr(constants).encode() + source):x}"
+    checksum = zlib.crc32(repr(constants).encode() + source)
+    # From the code's own name, since two threads may both get here for one loop.
+    loop.__qualname__ = f"{loop.__code__.co_qualname}_{checksum:x}"
     return load_numba().njit(loop, nogil=True, cache=True, fastmath=fastmath)
 
 

@@ -11,7 +11,7 @@ rule signals:
         paths.SIGNALS,
     log:
         "results/logs/signals.log",
-    priority: 3
+    priority: 4
     conda:
         BASE_ENV
     threads: signals_threads
@@ -33,6 +33,7 @@ rule recommended:
         paths.RANKING,
     log:
         "results/logs/recommended.log",
+    priority: 1
     conda:
         BASE_ENV
     resources:
@@ -52,7 +53,7 @@ rule subgroups:
         directory(paths.SPEAKERS),
     log:
         "results/logs/subgroups.log",
-    priority: 2
+    priority: 3
     conda:
         BASE_ENV
     resources:
@@ -72,7 +73,7 @@ rule trends:
         directory(paths.TRENDS),
     log:
         "results/logs/trends.log",
-    priority: 1
+    priority: 2
     conda:
         BASE_ENV
     threads: trends_threads
