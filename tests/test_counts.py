@@ -53,7 +53,7 @@ def filtered(steps, min_steps=1, min_users=1):
     settings = validated({"filters": {"min_steps": min_steps, "min_users": min_users}})
     accounts = pl.DataFrame({"author": "a", "name": "a", "posts": 1})
     return vocabulary.build_vocabulary(
-        steps, BACKGROUND, pl.DataFrame(schema=RIVALS), accounts, settings
+        steps, BACKGROUND, pl.DataFrame(schema=RIVALS), accounts, settings, threads=3
     )
 
 

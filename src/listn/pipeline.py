@@ -145,7 +145,9 @@ def phrased(study: Study, step: str) -> StepTokens:
 def vocabulary(study: Study) -> Vocabulary:
     accounts = study.get(slots.CENSUS).accounts.collect()
     ordinary, rates = study.get(slots.BACKGROUND), study.get(slots.LANGUAGES)
-    return build_vocabulary(study.tokens(), ordinary, rates, accounts, study.settings)
+    return build_vocabulary(
+        study.tokens(), ordinary, rates, accounts, study.settings, usable_cores()
+    )
 
 
 @makes(slots.COUNTS)

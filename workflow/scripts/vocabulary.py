@@ -7,5 +7,6 @@ from listn.store import slots
 def main(job: Job) -> None:
     background, languages = job.get(slots.BACKGROUND), job.get(slots.LANGUAGES)
     accounts = job.get(slots.CENSUS).accounts.collect()
-    vocabulary = build_vocabulary(job.tokens(), background, languages, accounts, job.settings)
+    steps, settings = job.tokens(), job.settings
+    vocabulary = build_vocabulary(steps, background, languages, accounts, settings, job.threads)
     job.put(slots.VOCABULARY, vocabulary)

@@ -1,6 +1,8 @@
 """The user and word filters."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from listn.values import Background, StepTokens, Vocabulary, places_in
 
 COUNTED = ("word", "count", "users")
 # Users are taken in blocks of about this many tokens, so memory does not grow with the corpus.
-BLOCK_TOKENS = 20_000_000
+BLOCK_TOKENS, MOST_BLOCKS_AT_ONCE = 10_000_000, 4
 
 
 def _places_by_step(values: list[pl.Series], known: pl.Series) -> list[np.ndarray]:
@@ -28,7 +30,7 @@ def _places_by_step(values: list[pl.Series], known: pl.Series) -> list[np.ndarra
     return np.split(places_in(pl.concat(values), known), ends[:-1])
 
 
-def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
+def _count_words(steps: list[StepTokens], users: pl.DataFrame, threads: int) -> pl.DataFrame:
     """Every word with its count and distinct users among `users`."""
     words = (
         pl.concat(step.words for step in steps)
@@ -39,9 +41,10 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
     word_ids = _places_by_step([step.words["word"] for step in steps], words["word"])
     user_ids = _places_by_step([step.members["author"] for step in steps], users["author"])
     block_of_user = users["tokens"].cum_sum().to_numpy() // BLOCK_TOKENS
-    counts, distinct = np.zeros(words.height), np.zeros(words.height, np.int64)
-    for block in np.unique(block_of_user):
-        ids, lengths, groups = [], [], []
+
+    def count_block(block: int) -> np.ndarray:
+        """2 by words: their uses, and their users."""
+        counts, ids, lengths, groups = np.zeros(words.height), [], [], []
         for step, word_id, user_id in zip(steps, word_ids, user_ids, strict=True):
             # Members are sorted by name in every step, so a block is one range of rows.
             inside = np.flatnonzero((user_id >= 0) & (block_of_user[user_id] == block))
@@ -57,8 +60,11 @@ def _count_words(steps: list[StepTokens], users: pl.DataFrame) -> pl.DataFrame:
             counts += np.bincount(ids[-1], kept, words.height)
         used, sizes, writers = map(np.concatenate, (ids, lengths, groups))
         pairs = count_by_group(used, sizes, words.height, writers, users.height)
-        distinct += np.bincount(pairs.indices, minlength=words.height)
-    return words.with_columns(count=counts.astype(np.int64), users=distinct).with_columns(
+        return np.array([counts, np.bincount(pairs.indices, minlength=words.height)], np.int64)
+
+    with ThreadPoolExecutor(min(threads, MOST_BLOCKS_AT_ONCE)) as pool:
+        counts, distinct = reduce(np.add, pool.map(count_block, np.unique(block_of_user)))
+    return words.with_columns(count=counts, users=distinct).with_columns(
         pl.col(*FORMS) * pl.col("count") // pl.col.all_count.clip(1)
     )
 
@@ -91,6 +97,7 @@ def build_vocabulary(
     languages: pl.DataFrame,
     accounts: pl.DataFrame,
     settings: Settings,
+    threads: int,
 ) -> Vocabulary:
     members = all_members(steps)
     min_steps, min_users = choose_filters(members, settings)
@@ -102,7 +109,7 @@ def build_vocabulary(
             f"for any user is {members['steps'].max()!s}. Lower `filters.min_steps`, or choose a "
             "shorter `corpus.step`."
         )
-    seen = _count_words(steps, active)
+    seen = _count_words(steps, active, threads)
     common = seen.filter(pl.col.users >= min_users)
     tokeniser = Tokeniser.of(settings)
     keep = tokeniser.terms(settings.filters.keep_words)
