@@ -102,11 +102,6 @@ def signals_threads(wildcards):
     return beside_word2vec(4)(wildcards) if is_large() else leaving_a_core(4)
 
 
-def trends_threads(wildcards):
-    """On a large corpus and two cores, this keeps its memory from adding to the sub-groups'."""
-    return beside_word2vec(2)(wildcards) if is_large() else 1
-
-
 def adjacency_for(wildcards):
     return [] if wildcards.model == LISTN_C else each_batch(paths.LINKS)(wildcards)
 

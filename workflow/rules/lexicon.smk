@@ -76,7 +76,6 @@ rule trends:
     priority: 2
     conda:
         BASE_ENV
-    threads: trends_threads
     resources:
         mem_mb=scaled(700, 3),
         runtime=scaled(10),
